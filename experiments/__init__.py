@@ -1,0 +1,1 @@
+"""The dissertation's experiments: their scenes and their reports."""
