@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import click
-import imageio.v3 as iio
+from PIL import Image
 
 from experiments.toys.scenes import all_shots
 
@@ -18,7 +18,7 @@ def main(out: Path, size: int) -> None:
         path = out / shot.path
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(iio.imwrite("<bytes>", shot.picture(size), extension=".png"))
+            Image.fromarray(shot.picture(size)).save(path)
         except OSError as error:
             raise click.ClickException(f"cannot write {path}: {error.strerror}") from error
     click.echo(f"Wrote {len(shots)} pictures to {out}", err=True)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-import imageio.v3 as iio
+from PIL import Image
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -106,7 +106,7 @@ def test_the_command_writes_every_shot(tmp_path: Path) -> None:
     assert CliRunner().invoke(main, [str(tmp_path), "--size", "32"]).exit_code == 0
     counts = {folder.name: len(list(folder.rglob("*.png"))) for folder in tmp_path.iterdir()}
     assert counts == {"models": 9, "training": 30, "aspect": 19, "distortions": 13}
-    assert iio.imread(tmp_path / "distortions/car/azimuth-80.png").shape == (32, 32)
+    assert np.asarray(Image.open(tmp_path / "distortions/car/azimuth-80.png")).shape == (32, 32)
     for azimuth in (0, 90):
         model = tmp_path / f"models/biplane-{azimuth}.png"
         assert model.read_bytes() == (tmp_path / f"aspect/biplane-{azimuth:03}.png").read_bytes()

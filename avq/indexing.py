@@ -1,0 +1,64 @@
+"""The pose method's map: learned from a gallery's own nodes, and larger for a larger gallery (6.2.7)."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from avq.kohonen import learn
+from avq.parameters import Learning
+from common.arrays import Array, Floats
+from common.errors import DylinkError
+from common.index import LABEL_LENGTH, LABEL_SIZE, RAW_SIZE, IndexMap, nearest_units, project
+
+SAMPLE_VIEWS = 320  # a larger gallery's map is learned from this many of its views
+BASIS_NODES = 16_000
+NODES_PER_UNIT = 80
+STEPS_PER_UNIT = 24
+MAX_SIDE = 14  # of the maps at both levels
+WHITENING = 0.25  # each axis is divided by its variance to this power
+RIDGE = 1e-4  # added to every variance, so that the axes of a tiny gallery stay finite
+
+
+def sample_of(count: int) -> list[int]:
+    """Which of `count` views a map is learned from."""
+    return [index * count // min(count, SAMPLE_VIEWS) for index in range(min(count, SAMPLE_VIEWS))]
+
+
+def train_index(sample: Sequence[Floats], views: int, seed: int = 0) -> IndexMap:
+    """A map for a gallery of `views`, from the constellations of its `sample_of`."""
+    count = sum(map(len, sample))
+    if not count:
+        raise DylinkError("the views have no nodes to learn from")
+    rng = np.random.default_rng(seed)
+    mean, basis = _principal_axes(np.concatenate([each[:: 1 + count // BASIS_NODES] for each in sample]))
+    labels = np.concatenate([project(each, mean, basis) for each in sample])
+    units = max(1, count * views / len(sample) / NODES_PER_UNIT)
+    upper_side = min(math.ceil((2 * units) ** 0.25), MAX_SIDE)
+    lower_side = min(max(round(math.sqrt(units) / upper_side), 1), MAX_SIDE)
+    upper, errors = _map_of(labels, upper_side, 4 * STEPS_PER_UNIT, rng)
+    parents = nearest_units(labels, upper[:1], upper[None], 1)[:, 0]
+    order, ends = np.argsort(parents, kind="stable"), np.bincount(parents, minlength=len(upper)).cumsum()
+    lower = [
+        _map_of(labels[members] if len(members) else parent[None], lower_side, STEPS_PER_UNIT, rng)[0]
+        for parent, members in zip(upper, np.split(order, ends[:-1]), strict=True)
+    ]
+    return IndexMap(mean, basis, upper, np.stack(lower), errors / np.float32(LABEL_LENGTH), views)
+
+
+def _principal_axes(constellations: Floats) -> tuple[Floats, Floats]:
+    mean = constellations.mean(axis=0, dtype=np.float64).astype(np.float32)
+    centred = constellations - mean
+    variances, axes = np.linalg.eigh((centred.T @ centred / len(centred)).astype(np.float64))
+    strongest = np.arange(RAW_SIZE)[::-1][:LABEL_SIZE]
+    basis = axes[:, strongest] / (variances[strongest] + RIDGE) ** WHITENING
+    return mean, np.ascontiguousarray(basis, np.float32)
+
+
+def _map_of(labels: Array, side: int, steps_per_unit: int, rng: np.random.Generator) -> tuple[Array, Floats]:
+    """A small neighbourhood, because an index needs low error more than smoothness."""
+    learning = Learning(size=side, radius=1.0, iterations=steps_per_unit * side**2)
+    samples = labels[rng.integers(len(labels), size=learning.iterations)].astype(np.float32)
+    start = samples[: side**2].reshape(side, side, -1)
+    vectors, errors = learn(start, samples, np.ones(len(samples), np.float32), learning, rng)
+    return np.rint(vectors).astype(np.int8).reshape(side**2, -1), errors

@@ -1,0 +1,68 @@
+"""Kohonen's learning rule, Eq. 2.3 to 2.7."""
+
+import numpy as np
+
+from avq.parameters import Learning
+from common import console
+from common.arrays import Array, Floats, Ints
+from common.compiled import kernel
+from common.lanes import load, store
+from common.maps import nearest, padded
+
+STEPS_AT_ONCE = 50_000
+
+
+def neighbourhood(size: int, radius: float, wrap: bool) -> tuple[Ints, Floats]:
+    """(row, col) displacements δ within `radius`, and exp(−δ²/2σ²) of Eq. 2.7 with σ a third of the radius."""
+    reach = np.arange(size) - size // 2 if wrap else np.arange(1 - size, size)
+    offsets = np.stack(np.meshgrid(reach, reach, indexing="ij"), axis=-1).reshape(-1, 2)
+    squares = (offsets**2).sum(axis=1)
+    inside = squares <= radius**2
+    weights = np.exp(-squares[inside] / (2 * max(radius / 3, 1e-6) ** 2))
+    return offsets[inside].astype(np.int32), weights.astype(np.float32)
+
+
+def learn(
+    start: Floats, samples: Floats, strengths: Floats, learning: Learning, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """The (size, size, d) map that grows from `start`, and the mean error in each window of steps.
+
+    Each step draws one of the (n, d) `samples`; its gain is scaled by that sample's strength.
+    """
+    size, _, depth = start.shape
+    units, samples = padded(start.reshape(-1, depth)).copy(), padded(samples)
+    offsets, weights = neighbourhood(size, learning.radius, learning.wrap)
+    count, window = learning.iterations, learning.error_window
+    sums = np.zeros(-(-count // window))
+    rounds = range(0, count, STEPS_AT_ONCE)
+    for first in console.progress(rounds, "rounds", len(rounds)) if len(rounds) > 1 else rounds:
+        steps = np.arange(first, min(first + STEPS_AT_ONCE, count))
+        order = rng.integers(len(samples), size=len(steps))
+        gains = learning.gain * strengths[order] * (1 - steps / count if learning.decay else 1)
+        errors = np.empty(len(steps), np.float32)
+        _learn(units, size, learning.wrap, offsets, weights, samples, order, gains.astype(np.float32), errors)
+        partial = np.bincount(steps // window - first // window, errors)
+        sums[first // window :][: len(partial)] += partial
+    lengths = np.minimum(window, count - window * np.arange(len(sums)))
+    return np.ascontiguousarray(units[:, :depth]).reshape(start.shape), (sums / lengths).astype(np.float32)
+
+
+@kernel
+def _learn(units: Floats, size: int, wrap: bool, offsets: Ints, weights: Floats, samples: Floats, order: Array,
+           gains: Floats, errors: Floats) -> None:
+    """Eq. 2.5: move the winner and its neighbourhood towards each sample in turn."""
+    depth = units.shape[1]
+    for step in range(len(order)):
+        winner, errors[step] = nearest(units, samples, order[step])
+        top, left = divmod(winner, size)
+        for neighbour in range(len(offsets)):
+            row, col = top + offsets[neighbour, 0], left + offsets[neighbour, 1]
+            if wrap:
+                row += size * ((row < 0) - (row >= size))
+                col += size * ((col < 0) - (col >= size))
+            if 0 <= row < size and 0 <= col < size:
+                alpha = gains[step] * weights[neighbour]
+                for at in range(0, depth, 16):
+                    vector = load(units, (row * size + col) * depth + at, 16)
+                    towards = load(samples, order[step] * depth + at, 16) - vector
+                    store(units, (row * size + col) * depth + at, vector + towards * alpha)

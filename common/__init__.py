@@ -1,0 +1,1 @@
+"""What the programs exchange (images, blocks, maps, graphs, their files) and the plumbing they share."""

@@ -1,0 +1,66 @@
+"""Array types, and the few operations on them that every stage needs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int32]
+Bytes = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
+
+STRIP_BYTES = 48 << 20
+
+
+@dataclass(frozen=True)
+class Strips:
+    """An array too large to hold at once: slices of its rows are computed or read when asked for."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    fetch: Callable[[int, int], Array]
+
+    def __getitem__(self, rows: slice) -> Array:
+        start, stop, _ = rows.indices(self.shape[0])
+        return self.fetch(start, stop)
+
+
+def strips(array: Array | Strips) -> Iterator[slice]:
+    """Slices that cover the rows of `array`, each of at most `STRIP_BYTES` or one row."""
+    row_bytes = int(np.prod(array.shape[1:])) * array.dtype.itemsize
+    step = max(1, STRIP_BYTES // max(row_bytes, 1))
+    return (slice(start, min(start + step, array.shape[0])) for start in range(0, array.shape[0], step))
+
+
+def lengths(vectors: Array) -> Floats:
+    """Euclidean length along the last axis."""
+    return np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)), np.float32)
+
+
+def unit(vectors: Array) -> Floats:
+    """`vectors` at length 1 along the last axis; a zero vector stays zero."""
+    return np.asarray(vectors / np.maximum(lengths(vectors), np.float32(1e-30))[..., None], np.float32)
+
+
+def starts_of(counts: Array | list[int]) -> Ints:
+    """Where each of consecutive runs of these lengths starts, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
+
+
+def percent_of_range(values: Array, percent: float) -> float:
+    """The dissertation's thresholds: a percentage of the way from the smallest value to the largest."""
+    low, high = float(values.min()), float(values.max())
+    return low + (high - low) * percent / 100
+
+
+def disc(radius: float) -> Ints:
+    """(row, col) offsets within `radius` of the origin, nearest first, so the origin leads."""
+    reach = int(radius)
+    offsets = np.indices((2 * reach + 1,) * 2, np.int32).reshape(2, -1).T - reach
+    distance = np.hypot(*offsets.T)
+    order = np.argsort(distance, kind="stable")
+    return np.asarray(offsets[order[distance[order] <= radius]], np.int32)

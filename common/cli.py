@@ -1,0 +1,150 @@
+"""What the five programs' command lines share. Imports nothing heavy, so that `--help` is instant."""
+
+import functools
+import os
+import shlex
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import click
+
+from common import console
+from common.errors import EXPECTED, ParameterError, explain
+from common.parameters import Parameters, flag
+
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
+
+PATH = click.Path(path_type=Path, readable=False)
+MAX_JOBS = 1024
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+class Program(click.Group):
+    """Ends every expected failure with one line: status 2 for a wrong call, 1 for a bad input."""
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))  # --jobs alone decides the parallelism
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        for stream in (sys.stdout, sys.stderr):
+            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        try:
+            sys.exit(super().main(*args, **options, standalone_mode=False))
+        except click.exceptions.NoArgsIsHelpError as error:
+            error.show()
+            sys.exit(2)
+        except click.ClickException as error:
+            console.complain(error.format_message())
+            sys.exit(error.exit_code)
+        except click.Abort:
+            sys.exit(130)
+        except EXPECTED as error:
+            console.complain(explain(error))
+            sys.exit(2 if isinstance(error, ParameterError) else 1)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+def program(name: str, help: str) -> Program:
+    settings = {"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110}
+    group = Program(name, help=help, context_settings=settings)
+    return click.version_option(package_name="dylink", prog_name=name)(group)
+
+
+def command_line() -> str:
+    """This call as one line that a shell would accept, shortened if it lists very many files."""
+    words = [Path(sys.argv[0]).name, *sys.argv[1:]]
+    return console.printable(shlex.join(words if len(words) <= 60 else [*words[:20], "...", *words[-39:]]))
+
+
+def shared_options(command: Command) -> Command:
+    """--jobs, --scheduler and --quiet. The command gets them as `batch`; a failed item makes the status 1."""
+
+    @click.option("-j", "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N",
+                  help="Processes to work in; 1 means one thread in all.  [default: one per core]")
+    @click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster at this address.")
+    @click.option("-q", "--quiet", is_flag=True, help="No progress or notes; errors are still shown.")
+    @functools.wraps(command)
+    def run(jobs: int | None, scheduler: str | None, quiet: bool, **arguments: Any) -> None:
+        from common.batch import Batch
+
+        console.verbose = not quiet
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        batch = Batch(jobs or cores or 1, scheduler, keep_going=True)
+        command(batch=batch, **arguments)
+        if batch.failures:
+            sys.exit(1)
+
+    return run
+
+
+def parameter_options(kind: type[Parameters], argument: str = "parameters") -> Decorator:
+    """One option for each field of `kind`. The command gets the dataclass as `argument`."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**arguments: Any) -> None:
+            values = {each.name: arguments.pop(each.name) for each in fields(kind)}
+            command(**arguments, **{argument: kind(**values)})
+
+        decorated: Command = run
+        for each in reversed(fields(kind)):
+            name, choices = flag(each.name), each.metadata["choices"]
+            if isinstance(each.default, bool):
+                name += "/--no-" + name[2:]
+            value_type = click.Choice(choices) if choices else type(each.default)
+            decorated = click.option(name, type=value_type, default=each.default, help=each.metadata["help"])(
+                decorated
+            )
+        return decorated
+
+    return decorate
+
+
+def given(name: str) -> bool:
+    """Whether the user set this option, as against leaving its default."""
+    return click.get_current_context().get_parameter_source(name) is not click.core.ParameterSource.DEFAULT
+
+
+def refuse_options(kind: type[Parameters], reason: str) -> None:
+    """Options that would have no effect are a wrong call."""
+    for each in fields(kind):
+        if given(each.name):
+            raise ParameterError(f"{flag(each.name)} {reason}")
+
+
+def inputs_argument(metavar: str) -> Decorator:
+    return click.argument("inputs", nargs=-1, required=True, type=PATH, metavar=f"{metavar}...")
+
+
+def output_option(help: str) -> Decorator:
+    return click.option("-o", "--output", "out", required=True, type=PATH, help=help)
+
+
+format_option: Decorator = click.option(
+    "--format", type=click.Choice(console.FORMATS), default="table", help="How results are printed."
+)
+folder_output = output_option("An .h5 file for one input, or a folder.")
+picture_output = output_option("The picture to write (.png).")
+
+
+def add_info(group: click.Group, record_types: Sequence[str]) -> None:
+    """The `info` command, for these types, each named as 'module:Class' so that none is imported early."""
+
+    @group.command()
+    @inputs_argument("FILE")
+    @format_option
+    @shared_options
+    def info(inputs: tuple[Path, ...], format: str, batch: Any) -> None:
+        """Say what a file holds and how it was made."""
+        from common.discovery import HDF5, discover
+        from common.info import facts, print_facts
+
+        types = [resolve_name(name) for name in record_types]
+        print_facts(batch.map(functools.partial(facts, types), discover(inputs, HDF5)), format)

@@ -1,0 +1,63 @@
+"""Workers on a Dask cluster, for the batch runner."""
+
+import logging
+import os
+import pickle
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from common.batch import Submit, attempt
+from common.errors import DylinkError
+
+CHUNK = 16
+CONNECT_SECONDS = 10
+WAIT_SECONDS = 120
+
+
+def _run_chunk(name: str, folder: Path, items: list[Any]) -> list[Any]:
+    import distributed
+
+    os.chdir(folder)  # so that relative paths mean what they mean to the client
+    return attempt(distributed.get_worker().plugins[name].work, items)
+
+
+@contextmanager
+def workers(address: str, work: Callable[[Any], Any]) -> Iterator[tuple[Submit, int]]:
+    """Send `work`, with the gallery or map in it, once to every worker, also to those that join later."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise DylinkError("--scheduler needs Dask: install dylink with its 'dask' extra") from error
+
+    class Holder(distributed.WorkerPlugin):  # type: ignore[misc]
+        """Only workers unpack the work, so that the scheduler need not hold more than its bytes."""
+
+        def __init__(self, packed: bytes) -> None:
+            self.packed = packed
+
+        def setup(self, worker: Any) -> None:
+            self.work = pickle.loads(self.packed)
+            del self.packed
+
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    name, folder = f"dylink-{secrets.token_hex(8)}", Path.cwd()
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise DylinkError(f"no Dask scheduler answers at {address}") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=WAIT_SECONDS)
+            client.register_plugin(Holder(pickle.dumps(work)), name=name)
+            threads = sum(client.nthreads().values())
+            yield (lambda chunk: client.submit(_run_chunk, name, folder, chunk, pure=False)), threads
+        except DylinkError:
+            raise
+        except Exception as error:  # whatever went wrong on another machine arrives as its own type
+            raise DylinkError(f"the Dask cluster at {address} failed: {error!r}") from error
+        finally:
+            if client.status == "running":
+                client.unregister_worker_plugin(name)

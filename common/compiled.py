@@ -1,0 +1,47 @@
+"""Compilation of the inner loops with numba."""
+
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = {
+    "nogil": True,
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
+
+
+def kernel(function: F) -> F:
+    """Compile on first use and keep the machine code, beside the source or in the user's cache folder."""
+    try:
+        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # neither folder is writable
+        return cast(F, numba.njit(**_OPTIONS)(function))
+
+
+def inlined(function: F) -> F:
+    """A helper that only kernels call."""
+    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Tells the user of a command, once, why a first run is slow."""
+
+    def on_start(self, _: object) -> None:
+        from common import console
+
+        if console.verbose and not getattr(self, "given", False):
+            self.given = True
+            print("Compiling for this machine; this happens once.", file=sys.stderr)
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())

@@ -1,0 +1,85 @@
+"""What the programs print: results on stdout, progress and messages on stderr."""
+
+import csv
+import json
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Row = Mapping[str, Any]
+
+FORMATS = ("table", "jsonl", "csv")
+
+verbose = False  # commands turn this on unless they get --quiet; calls from Python stay silent
+
+
+def note(message: str) -> None:
+    if verbose:
+        print(printable(message), file=sys.stderr)
+
+
+def complain(message: str) -> None:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+
+
+def progress(items: Iterable[T], noun: str, total: int | None = None) -> Iterable[T]:
+    """`items`, with a progress bar once they have taken two seconds."""
+    if not verbose:
+        return items
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # no helper thread
+    return tqdm(items, total=total, unit=f" {noun}", delay=2, mininterval=0.2 if sys.stderr.isatty() else 5)
+
+
+def printable(text: str) -> str:
+    """`text` with its control characters spelled out, so that a file name cannot drive the terminal."""
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+
+
+def _plain(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    if isinstance(value, Mapping):
+        return " ".join(map(_plain, value.values()))
+    if isinstance(value, list | tuple):
+        return "; ".join(map(_plain, value))
+    return "" if value is None else str(value)
+
+
+def csv_cells(values: Iterable[Any]) -> list[str]:
+    """Cells as text. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    cells = []
+    for value in values:
+        text = _plain(value)
+        is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
+        cells.append("'" + text if is_formula and not isinstance(value, int | float) else text)
+    return cells
+
+
+def print_rows(rows: Iterable[Row], format: str, hidden: tuple[str, ...] = ()) -> None:
+    """Print each row as soon as it is ready. A table, being for reading, leaves out the `hidden` keys.
+
+    A table's columns widen as longer cells arrive; a list of rows is measured first.
+    """
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    widths: dict[str, int] = {}
+
+    def measured(row: Row) -> dict[str, str]:
+        cells = {key: printable(_plain(value)) or "-" for key, value in row.items() if key not in hidden}
+        widths.update({key: max(widths.get(key, len(key)), len(cell)) for key, cell in cells.items()})
+        return cells
+
+    for row in rows if isinstance(rows, list) else ():
+        measured(row)
+    for number, row in enumerate(rows):
+        if format == "jsonl":
+            print(json.dumps(row))
+        elif format == "csv":
+            writer.writerows([csv_cells(row)] * (number == 0) + [csv_cells(row.values())])
+        else:
+            cells = measured(row)
+            for line in [{key: key for key in cells}] * (number == 0) + [cells]:
+                print("  ".join(cell.ljust(widths[key]) for key, cell in line.items()).rstrip())
+        sys.stdout.flush()

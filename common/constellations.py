@@ -1,0 +1,130 @@
+"""The pose method's graphs. Nodes carry a position, a level and a direction, and those take the place of edges."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from common.arrays import Array, Bytes, Floats, Ints, starts_of
+from common.colours import SWATCH, swatch_of
+from common.errors import DylinkError
+from common.index import LABEL_SIZE, RAW_SIZE, IndexMap
+from common.pyramid import MARGIN, in_picture
+from common.store import Record, check_indices
+from common.views import View, Views
+
+LONGEST_VIEW = 176  # pixels, with the margin
+
+# The columns of a table of nodes, all int16.
+X, Y, LEVEL, DIRECTION, REDNESS, BLUENESS, ROLE, COLUMNS = range(8)
+TURN = 256  # DIRECTION counts this many steps round, from the x axis towards the y axis
+CIRCLE = np.exp(2j * np.pi * np.arange(TURN) / TURN).astype(np.complex64).view(np.float32).reshape(-1, 2)
+INPUT_CELL = 2  # an input has one node in a square of this many points of a field
+MODEL_CELL = 3
+
+# Bits of ROLE.
+LEADING = 1  # of an input: the most salient of 2x2 cells, which searches the whole model
+OUTLINE = 2  # of a model: the backdrop is part of what it sees
+OTHER_BACKDROP = 4  # of a model: seen on another backdrop than the photograph's
+SAME_CELL = 8  # of a model: an alternative to the node before it
+
+
+@dataclass(frozen=True)
+class PoseGraph(Record):
+    kind: ClassVar[str] = "pose graph"
+    view: View
+    is_model: bool
+    shapes: Ints  # (levels, 2): rows and columns of the fields that the nodes lie on
+    nodes: Array  # (nodes, COLUMNS)
+    constellations: Floats  # (nodes, RAW_SIZE)
+    colours: Bytes  # (points, 4): red, green, blue and object mask at every point of the fields
+
+    def __post_init__(self) -> None:
+        if self.constellations.shape != (len(self.nodes), RAW_SIZE) or self.nodes.shape[1] != COLUMNS:
+            raise ValueError("the nodes and their labels do not fit")
+        if self.colours.shape != (self.shapes.prod(axis=1).sum(), 4):
+            raise ValueError("the colours do not fit the levels")
+
+    @property
+    def coloured(self) -> bool:
+        return bool(self.view.picture.shape[2] > 2)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "object": self.view.name,
+            "framed as": "view" if self.is_model else "scene",
+            "nodes": len(self.nodes),
+            "levels": len(self.shapes),
+            "colour": self.coloured,
+        }
+
+
+@dataclass(frozen=True)
+class Subgraphs:
+    """The labelled nodes of one or more views, view after view."""
+
+    views: Views
+    swatches: Array  # (views, 3, SWATCH, SWATCH) int8
+    starts: Ints
+    nodes: Array  # (nodes, COLUMNS)
+    labels: Array  # (nodes, LABEL_SIZE) int8
+    units: Ints  # the unit of the map that each node is filed under
+
+    @property
+    def coloured(self) -> Array:
+        return np.asarray(self.views.shapes[:, 2] > 2)
+
+    @classmethod
+    def of(cls, graph: PoseGraph, index: IndexMap, views: Views | None = None) -> "Subgraphs":
+        if not graph.is_model:
+            raise DylinkError("was framed as a scene; a model needs `gtvq pyramid --views`")
+        labels = index.labels_of(graph.constellations)
+        views = views or Views.of(graph.view, LONGEST_VIEW)
+        height, width = (side - 2 * MARGIN for side in graph.view.picture.shape[:2])
+        swatch = swatch_of(graph.colours, graph.shapes, starts_of(graph.shapes.prod(axis=1)), width, height)
+        return cls(views, swatch[None], starts_of([len(labels)]), graph.nodes, labels, index.nearest_units(labels, 1)[:, 0])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Subgraphs"]) -> "Subgraphs":
+        return cls(
+            Views.joined([part.views for part in parts]),
+            np.concatenate([part.swatches for part in parts]),
+            starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
+            *(np.concatenate([getattr(part, name) for part in parts]) for name in ("nodes", "labels", "units")),
+        )
+
+    def taken(self, indices: Array) -> "Subgraphs":
+        """The views at these rising indices."""
+        counts = np.diff(self.starts)
+        kept = np.repeat(np.isin(np.arange(len(counts)), indices), counts)
+        return Subgraphs(
+            self.views.taken(indices), self.swatches[indices], starts_of(counts[indices]), self.nodes[kept], self.labels[kept], self.units[kept]
+        )
+
+
+@dataclass(frozen=True)
+class PoseModel(Record):
+    kind: ClassVar[str] = "pose model"
+    map: IndexMap
+    graphs: Subgraphs
+
+    def __post_init__(self) -> None:
+        graphs, count = self.graphs, len(self.graphs.nodes)
+        shapes = graphs.nodes.shape, graphs.labels.shape, graphs.units.shape, graphs.starts.shape
+        if shapes != ((count, COLUMNS), (count, LABEL_SIZE), (count,), (len(graphs.views) + 1,)):
+            raise ValueError("the nodes and their labels do not fit")
+        check_indices([(graphs.units, self.map.size), (graphs.starts, count + 1)])
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "method": "pose",
+            **self.graphs.views.summary(),
+            "nodes": len(self.graphs.nodes),
+            "map units": self.map.size,
+        }
+
+
+def positions(nodes: Array) -> Array:
+    """The nodes' (x, y) in the pixels of their view's picture."""
+    return in_picture(nodes[:, [X, Y]], nodes[:, LEVEL])

@@ -1,0 +1,78 @@
+"""Finding the files that a command's arguments mean, and the object that each one shows."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from common.errors import DylinkError
+
+# Formats that cannot be read are found too, so that they are reported and not silently left out.
+UNREADABLE = {
+    **dict.fromkeys((".heic", ".heif", ".hif"), "HEIC"),
+    **dict.fromkeys((".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".raf", ".rw2"), "camera raw"),
+    ".jxl": "JPEG XL",
+    ".dcm": "DICOM",
+}
+IMAGES = frozenset(UNREADABLE) | {
+    *(".png", ".apng", ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".tif", ".tiff", ".btf", ".bmp", ".dib"),
+    *(".gif", ".webp", ".avif", ".jp2", ".j2k", ".pbm", ".pgm", ".ppm", ".pnm", ".pfm", ".tga", ".pcx"),
+}
+HDF5 = frozenset({".h5", ".hdf5"})
+_DROPPINGS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
+
+
+@dataclass(frozen=True)
+class Found:
+    path: Path  # as given or found
+    relative: Path  # below the folder that all the arguments share; unique within a call
+    name: str  # the object: the first subfolder, or else the file's stem
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+
+def discover(arguments: Sequence[Path], suffixes: frozenset[str] = IMAGES) -> Iterator[Found]:
+    """Each file argument, and each folder's files with these suffixes, recursively and sorted.
+
+    A missing file is passed on, to fail when it is read, so that a batch carries on past it.
+    """
+    absolute = [Path(os.path.abspath(path)) for path in arguments]  # noqa: PTH100 - links keep their names
+    root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in absolute]))
+    count = 0
+    for given, full in zip(arguments, absolute, strict=True):
+        base = full.relative_to(root)
+        if given.is_dir():
+            for below in _walk(given, (), suffixes, frozenset()):
+                count += 1
+                name = below[0] if len(below) > 1 else base.name or Path(below[0]).stem
+                yield Found(given.joinpath(*below), base.joinpath(*below), name)
+        else:
+            count += 1
+            yield Found(given, base, base.parent.name or given.stem)
+    if not count:
+        noun = "images" if suffixes == IMAGES else "HDF5 files"
+        raise DylinkError(f"{', '.join(map(str, arguments))}: no {noun} found")
+
+
+def _walk(
+    top: Path, below: tuple[str, ...], suffixes: frozenset[str], ancestors: frozenset[Path]
+) -> Iterator[tuple[str, ...]]:
+    folder = top.joinpath(*below)
+    if (real := folder.resolve()) in ancestors:  # a link back up the tree
+        return
+    try:
+        with os.scandir(folder) as entries:
+            listing = sorted((entry.name, entry.is_dir()) for entry in entries)
+    except OSError:
+        if not below:
+            raise
+        yield below  # reading it reports the cause
+        return
+    for name, is_folder in listing:
+        if name.startswith(".") or name in _DROPPINGS:
+            continue
+        if is_folder:
+            yield from _walk(top, (*below, name), suffixes, ancestors | {real})
+        elif name[name.rfind(".") :].lower() in suffixes:
+            yield (*below, name)

@@ -1,0 +1,89 @@
+"""The dissertation's sparse graphs: labelled nodes and unlabelled, directed edges."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from common.arrays import Array, Floats, Ints, starts_of
+from common.maps import MapTag, VectorMap
+from common.store import Record, check_indices
+from common.views import CLASSIC_SIDE, View, Views
+
+MAX_NODES = 4000  # of one object
+
+
+@dataclass(frozen=True)
+class Graph(Record):
+    kind: ClassVar[str] = "graph"
+    view: View
+    map: MapTag
+    positions: Ints  # (nodes, 2): x and y in the photograph, for pictures only
+    labels: Ints
+    saliency: Floats
+    edges: Ints  # (edges, 2): source and destination
+
+    def __post_init__(self) -> None:
+        if not len(self.positions) == len(self.labels) == len(self.saliency):
+            raise ValueError("the nodes' columns differ in length")
+        check_indices([(self.edges, len(self.labels)), (self.labels, self.map.units)])
+
+    def summary(self) -> dict[str, Any]:
+        return {"object": self.view.name, "nodes": len(self.labels), "edges": len(self.edges), "map": str(self.map)}
+
+
+@dataclass(frozen=True)
+class ModelGraph(Record):
+    """Many graphs, disjoint, one after another."""
+
+    kind: ClassVar[str] = "model graph"
+    map: VectorMap
+    views: Views
+    starts: Ints  # of each view's nodes
+    positions: Ints
+    labels: Ints
+    saliency: Floats
+    edges: Ints
+
+    def __post_init__(self) -> None:
+        count = len(self.labels)
+        if len(self.starts) != len(self.views) + 1 or self.starts[-1] != count or (np.diff(self.starts) < 1).any():
+            raise ValueError("the nodes do not fit the views")
+        check_indices([(self.edges, count), (self.labels, self.map.hits.size)])
+
+    @classmethod
+    def of(cls, graph: Graph, map: VectorMap, views: Views | None = None) -> "ModelGraph":
+        views = views or Views.of(graph.view, CLASSIC_SIDE)
+        return cls(map, views, starts_of([len(graph.labels)]), graph.positions, graph.labels, graph.saliency, graph.edges)
+
+    @classmethod
+    def joined(cls, parts: Sequence["ModelGraph"]) -> "ModelGraph":
+        for part in parts:
+            parts[0].map.tag.check(part.map.tag, part.views.sources[0], parts[0].views.sources[0])
+        offsets = starts_of([len(part.labels) for part in parts])
+        return cls(
+            parts[0].map,
+            Views.joined([part.views for part in parts]),
+            starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
+            np.concatenate([part.positions for part in parts]),
+            np.concatenate([part.labels for part in parts]),
+            np.concatenate([part.saliency for part in parts]),
+            np.concatenate([part.edges + offset for part, offset in zip(parts, offsets, strict=False)]),
+        )
+
+    def taken(self, indices: Array) -> "ModelGraph":
+        """The views at these rising indices."""
+        counts = np.diff(self.starts)
+        kept = np.repeat(np.isin(np.arange(len(counts)), indices), counts)
+        edges = (kept.cumsum(dtype=np.int32) - 1)[self.edges[kept[self.edges[:, 0]]]]
+        columns = self.positions[kept], self.labels[kept], self.saliency[kept]
+        return ModelGraph(self.map, self.views.taken(indices), starts_of(counts[indices]), *columns, edges)
+
+    def graph(self, index: int) -> Graph:
+        one = self.taken(np.array([index]))
+        return Graph(one.views[0], self.map.tag, one.positions, one.labels, one.saliency, one.edges)
+
+    def summary(self) -> dict[str, Any]:
+        counts = {"nodes": len(self.labels), "edges": len(self.edges)}
+        return {"method": "classic", **self.views.summary(), **counts, "map": str(self.map.tag)}

@@ -1,0 +1,36 @@
+"""What `info` prints."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from common import console, store
+from common.discovery import Found
+
+
+def facts(types: list[type[store.Record]], found: Found) -> dict[str, Any]:
+    with store.opened(found.path, *types) as record:
+        summary = record.summary()
+    kind, provenance = store.header(found.path)
+    return {
+        "file": str(found.path),
+        "kind": kind,
+        **summary,
+        "parameters": provenance.parameters,
+        "fingerprint": provenance.fingerprint,
+        "history": list(provenance.history),
+    }
+
+
+def print_facts(files: Iterable[dict[str, Any]], format: str) -> None:
+    """One JSON object for each file, or one row for each fact."""
+    if format == "jsonl":
+        console.print_rows(files, format)
+        return
+    rows = []
+    for file in files:
+        for key, value in file.items():
+            if isinstance(value, dict):
+                value = [f"{name}: {json.dumps(item)}" for name, item in value.items()]
+            rows += [{"fact": key, "value": item} for item in (value if isinstance(value, list) else [value])]
+    console.print_rows(rows, format)

@@ -1,0 +1,57 @@
+"""The pose method's counterpart of a Morlet block: pooled responses at levels half an octave apart."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from common.arrays import Array, Floats, Ints, starts_of
+from common.store import Record
+from common.views import View
+
+MARGIN = 6  # pixels of backdrop round a view's picture, and round every level made from it
+STEP = 2**0.5  # a level's pixels against the next finer level's
+MAX_LEVELS = 16
+SIZES = (STEP ** np.arange(MAX_LEVELS)).astype(np.float32)  # of each level's pixels
+DIRECTIONS = 12
+CHANNELS = 16  # of a field: the directions, then these
+RED, GREEN, BLUE, ON_OBJECT = range(DIRECTIONS, CHANNELS)
+POOLS = 3
+
+
+@dataclass(frozen=True)
+class Pyramid(Record):
+    """A field has one point for every 2x2 pixels of its level. The levels' points lie end to end."""
+
+    kind: ClassVar[str] = "pyramid"
+    view: View
+    is_model: bool  # framed as a view to enrol, not as a scene to search
+    shapes: Ints  # (levels, 2): each field's rows and columns
+    fields: Floats  # (backdrops, POOLS, points, CHANNELS); the first backdrop is the photograph's own
+
+    def __post_init__(self) -> None:
+        if self.fields.shape[1:] != (POOLS, self.starts[-1], CHANNELS) or self.shapes.min() < 2:
+            raise ValueError("the fields do not fit the levels")
+
+    @property
+    def starts(self) -> Ints:
+        return starts_of(self.shapes.prod(axis=1))
+
+    def level(self, index: int, pool: int = 0) -> Floats:
+        """(rows, cols, CHANNELS)."""
+        start, stop = self.starts[index : index + 2]
+        return self.fields[0, pool, start:stop].reshape(*self.shapes[index], CHANNELS)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "object": self.view.name,
+            "framed as": "view" if self.is_model else "scene",
+            "working size": "{1}x{0}".format(*self.view.picture.shape),
+            "levels": len(self.shapes),
+            "backdrops": len(self.fields),
+        }
+
+
+def in_picture(points: Array, levels: Array) -> Array:
+    """(x, y) points of these levels' fields, in the pixels of the view's picture."""
+    return np.asarray((2 * points + 1 - MARGIN) * STEP ** levels[:, None] + MARGIN - 0.5)

@@ -1,0 +1,154 @@
+"""Running a stage over files: where outputs go, what they record, and which are already up to date."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TypeVar
+
+from common import console, store
+from common.atomic import protect_inputs
+from common.batch import Batch
+from common.discovery import HDF5, Found, discover
+from common.errors import DylinkError
+from common.parameters import Parameters
+from common.store import Provenance, Record
+
+Save = Callable[[Record], None]
+R = TypeVar("R", bound=Record)
+
+HISTORY_LINES = 40
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that shapes a stage's output, apart from its main inputs."""
+
+    command: str
+    product: type[Record]
+    parameters: tuple[Parameters, ...]
+    also_reads: tuple[Path, ...] = ()
+
+    def provenance(self, inputs: Iterable[Provenance]) -> Provenance:
+        history: dict[str, None] = {}
+        parameters: dict[str, Any] = {}
+        fingerprint = store.digest(_version(), self.product.kind, json.dumps(store.settings(*self.parameters)))
+        for source in (*inputs, *(store.header(path)[1] for path in self.also_reads)):
+            history |= dict.fromkeys(source.history)
+            parameters |= source.parameters
+            fingerprint = store.digest(fingerprint, source.fingerprint)
+        lines = (*list(history)[-HISTORY_LINES:], self.command)
+        return Provenance(lines, fingerprint, parameters | store.settings(*self.parameters))
+
+
+@cache
+def _version() -> str:
+    return version("dylink")
+
+
+def _stamp(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def of_image(found: Found) -> Provenance:
+    """An image is known by its bytes and its object's name."""
+    if found.path.exists() and not found.path.is_file():
+        raise DylinkError(f"{found}: not a readable file")
+    with found.path.open("rb") as file:
+        content = hashlib.file_digest(file, "sha256").digest()
+    fingerprint = store.digest(content, found.name, found.relative.as_posix())
+    return Provenance(fingerprint=fingerprint, image=store.as_utf8(str(found.path.resolve())))
+
+
+def of_file(found: Found) -> Provenance:
+    """A stage's file is known by its fingerprint; by its size and time if it was saved without one."""
+    provenance = store.header(found.path)[1]
+    return provenance if provenance.fingerprint else replace(provenance, fingerprint=_stamp(found.path))
+
+
+@dataclass(frozen=True)
+class _Conversion:
+    convert: Callable[[Found, Save], None]
+    recipe: Recipe
+    out: Path
+    into_folder: bool
+    from_images: bool
+
+    def __call__(self, found: Found) -> bool:
+        """Whether the output had to be made."""
+        source = of_image(found) if self.from_images else of_file(found)
+        target = self.out
+        if self.into_folder:
+            target = self.out / f"{found.relative}{'.h5' * self.from_images}"
+        protect_inputs(target, (found.path, *self.recipe.also_reads))
+        provenance = replace(self.recipe.provenance([source]), image=source.image)
+        if old := store.check_replaceable(target, self.recipe.product):
+            if old.fingerprint == provenance.fingerprint:
+                if target.stat().st_mtime_ns < max(
+                    path.stat().st_mtime_ns for path in (found.path, *self.recipe.also_reads)
+                ):
+                    os.utime(target)  # Make goes by the time
+                return False
+            if self.into_folder and old.image not in ("", source.image) and Path(old.image).exists():
+                raise DylinkError(f"{found}: {target} was made from {old.image}; choose another output folder")
+        self.convert(found, lambda record: store.write(target, record, provenance))
+        return True
+
+
+def convert_each(
+    convert: Callable[[Found, Save], None],
+    recipe: Recipe,
+    inputs: Sequence[Path],
+    out: Path,
+    batch: Batch,
+    suffixes: frozenset[str] = HDF5,
+) -> None:
+    """One output for each input: `out` itself if it names an HDF5 file, else a mirror of the inputs in it."""
+    one_file = len(inputs) == 1 and not inputs[0].is_dir()
+    into_folder = out.is_dir() or out.suffix.lower() not in HDF5
+    if not (into_folder or one_file):
+        raise DylinkError(f"{out}: several inputs need a folder as their output")
+    if into_folder and out.is_file():
+        raise DylinkError(f"{out}: is a file; the output is a folder, or a file that ends in .h5")
+    found: Iterable[Found] = discover(inputs, suffixes)
+    if suffixes == HDF5 and not any(path.resolve().is_relative_to(out.resolve()) for path in inputs):
+        found = (each for each in found if not each.path.resolve().is_relative_to(out.resolve()))
+    made = skipped = 0
+    for was_made in batch.map(_Conversion(convert, recipe, out, into_folder, suffixes != HDF5), found):
+        made, skipped = made + was_made, skipped + (not was_made)
+    console.note(f"{out}: {made} written" + f", {skipped} up to date" * bool(skipped))
+
+
+def combine_all(
+    take: Callable[[Found], Any],
+    combine: Callable[[list[Any]], R],
+    recipe: Recipe,
+    inputs: Sequence[Path],
+    out: Path,
+    batch: Batch,
+) -> None:
+    """One output from all the inputs. If any of them fails, an existing output stays as it was."""
+    found = list(discover(inputs, HDF5))
+    protect_inputs(out, (*(each.path for each in found if each.path in inputs), *recipe.also_reads))
+    found = [each for each in found if each.path.resolve() != out.resolve()]
+    old = store.check_replaceable(out, recipe.product)
+    taken = list(batch.map(_WithProvenance(take), found))
+    if batch.failures and (old or not taken):
+        return
+    if not taken:
+        raise DylinkError(f"{out}: is the only file among the inputs")
+    store.write(out, combine([part for _, part in taken]), recipe.provenance(source for source, _ in taken))
+    console.note(f"{out}: written from {len(taken)} file{'s' * (len(taken) > 1)}")
+
+
+@dataclass(frozen=True)
+class _WithProvenance:
+    take: Callable[[Found], Any]
+
+    def __call__(self, found: Found) -> tuple[Provenance, Any]:
+        return of_file(found), self.take(found)

@@ -1,0 +1,147 @@
+"""The pose method from an input graph to an answer."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from common.arrays import Array, Floats, Ints
+from common.colours import OBJECT_PLANE, SWATCH
+from common.constellations import PoseGraph, PoseModel, positions
+from common.errors import DylinkError
+from common.pyramid import MARGIN
+from dylinkgm.pose import fusion
+from dylinkgm.pose.binding import Bindings, bind
+from dylinkgm.pose.geometry import carried
+from dylinkgm.pose.guided import CELLS, EVIDENCE, EXPECTED, FOUND, Input
+from dylinkgm.pose.links import Files, Links
+from dylinkgm.results import RUNNERS_UP, Recognition, by_object
+
+BINDINGS = 32  # poses that get a quick second round, and one more for every so many leading nodes:
+LEADERS_PER_BINDING = 40
+FINALISTS = 8  # of those get a full one
+QUICK = 3  # the quick round takes every third cell, and every second row and column of the colours
+FEW_CELLS = 20  # added to a view's cells, so that a handful of lucky links is no match
+BOUND_POWER, AGREEING_POWER, CORRELATION_WEIGHT = 0.25, 0.5, 3.0
+MAX_OBJECTS = 200  # in one scene
+
+
+@dataclass(frozen=True)
+class Match:
+    """An answer, and what `explain` draws of it."""
+
+    recognition: Recognition
+    views: Ints  # the best view of the winner and of each runner-up
+    pose: Array
+    first_links: Floats  # a table of the links that took part in the winner's binding
+    shares: Floats  # their J/T, step by step
+    links: Floats  # a table of the second round's links
+
+
+@dataclass(frozen=True)
+class _Finalists:
+    """Best first."""
+
+    bindings: Array
+    poses: Array
+    colours: Floats
+    activities: Array  # of the g-cells: how much speaks for each view against the rest of the gallery
+    scores: Array  # how much of each view is found, whatever else is enrolled
+
+
+class PoseMatcher:
+    def __init__(self, model: PoseModel, priors: Mapping[str, float] | None = None) -> None:
+        self.model, self.files = model, Files(model)
+        self.names = model.graphs.views.names
+        self.expectations = np.array([1 + (priors or {}).get(name, 0) for name in self.names])
+
+    def match(self, graph: PoseGraph, threshold: float, every: bool = False) -> list[Match]:
+        """The best match, or with `every` all that reach the threshold, if any does. Empty if nothing links."""
+        if graph.is_model:
+            raise DylinkError("was framed as a view to enrol; make an input's pyramid without --views")
+        labels = self.model.map.labels_of(graph.constellations)
+        links = self.files.links(graph.nodes, labels, graph.coloured)
+        placed = Input(graph.nodes, labels, graph.shapes, links)
+        matches: list[Match] = []
+        while len(matches) < MAX_OBJECTS and len((bound := self._bind(graph, links)).views):
+            finalists = self._judge(graph, placed, bound)
+            named = np.flatnonzero(finalists.scores >= threshold)
+            if matches and not len(named):
+                break
+            first = named[0] if every and len(named) else 0
+            matches.append(self._answer(graph, placed, bound, finalists, first, threshold))
+            if not (every and len(named)):
+                break
+            explained = self._covers(matches[-1], graph)
+            placed.hide(explained)
+            links = links.of(~explained[links.leaders])
+        return matches
+
+    def _bind(self, graph: PoseGraph, links: Links) -> Bindings:
+        most = BINDINGS + len(links.leaders) // LEADERS_PER_BINDING
+        return bind(links, graph.nodes, self.model.graphs.nodes, self.files.owners, len(self.names), most)
+
+    def _judge(self, graph: PoseGraph, placed: Input, bound: Bindings) -> _Finalists:
+        """A quick look at every binding, then a full one at the best, and at enough others for the runners-up."""
+        quick = self._look(graph, placed, bound, np.arange(len(bound.views)), bound.poses, quick=True)
+        finalists = FINALISTS * len(bound.views) // BINDINGS
+        names: set[str] = set()
+        chosen = []
+        for place, view in enumerate(bound.views[quick.bindings].tolist()):
+            if place < max(finalists, FINALISTS) or (self.names[view] not in names and len(names) <= RUNNERS_UP):
+                chosen.append(place)
+                names.add(self.names[view])
+        return self._look(graph, placed, bound, quick.bindings[chosen], quick.poses[chosen], quick=False)
+
+    def _look(self, graph: PoseGraph, placed: Input, bound: Bindings, chosen: Array, poses: Array, quick: bool) -> _Finalists:
+        views, graphs = bound.views[chosen], self.model.graphs
+        colours = fusion.compare(graph, graphs, views, poses, 2 if quick else 1)
+        readings, _ = placed.follow(graphs, views, poses, colours, QUICK if quick else 1)
+        # Evidence grows with the share of the input that a view explains, and the root keeps a
+        # large view from winning by size alone: the Window beats the Cross, and only on a window.
+        activities = readings[:, EVIDENCE] / np.sqrt(readings[:, CELLS] + FEW_CELLS)
+        activities *= bound.weights[chosen] ** BOUND_POWER * colours[:, fusion.AGREEING] ** AGREEING_POWER
+        activities *= np.exp(CORRELATION_WEIGHT * (0.5 if quick else 1) * colours[:, fusion.CORRELATION])
+        activities *= self.expectations[views]
+        scores = readings[:, FOUND] / (readings[:, EXPECTED] + FEW_CELLS)
+        order = np.argsort(-activities, kind="stable")
+        return _Finalists(chosen[order], poses[order], colours[order], activities[order], scores[order])
+
+    def _answer(self, graph: PoseGraph, placed: Input, bound: Bindings, finalists: _Finalists, first: int, threshold: float) -> Match:
+        """Runners-up score the winner's score times their share of its activity."""
+        graphs, binding, views = self.model.graphs, finalists.bindings[first], bound.views[finalists.bindings[first:]]
+        pose = finalists.poses[first : first + 1]
+        _, links = placed.follow(graphs, views[:1], pose, finalists.colours[first:], 1)
+        shares = (finalists.activities[first:] + 1e-12) / (finalists.activities[first] + 1e-12)
+        names = [self.names[view] for view in views]
+        winner, *others = by_object(zip(names, finalists.scores[first] * shares, strict=True))
+        rows, cols, _ = graphs.views.shapes[views[0]].tolist()
+        x, y = graph.view.in_photograph(carried(pose[0], np.array([cols - 1, rows - 1]) / 2)).tolist()
+        a, b, _, c, d, _ = pose[0].tolist()
+        areas = graph.view.box[2:].prod() / math.prod(graph.view.picture.shape[:2]), graphs.views.boxes[views[0], 2:].prod() / (rows * cols)
+        recognition = Recognition(
+            winner.name,
+            winner.score,
+            winner.name if finalists.scores[first] >= threshold else None,
+            graphs.views.sources[views[0]],
+            round(x, 1),
+            round(y, 1),
+            round(math.degrees(math.atan2(b - c, a + d)), 1) + 0.0,
+            round(math.sqrt(abs(a * d - b * c) * areas[0] / areas[1]), 4),
+            tuple(others),
+        )
+        shown = views[[names.index(each.name) for each in (winner, *others)]]
+        count = bound.counts[binding]
+        return Match(recognition, shown, pose[0], bound.links[binding, :, :count], bound.shares[binding, :, :count], links)
+
+    def _covers(self, match: Match, graph: PoseGraph) -> Array:
+        """Which input nodes lie on the matched object, or so near that they see its outline."""
+        from scipy.ndimage import binary_dilation
+
+        graphs, matrix = self.model.graphs, match.pose.reshape(2, 3)
+        on_view = np.linalg.solve(matrix[:, :2], (positions(graph.nodes) - (MARGIN - 0.5) - matrix[:, 2]).T)
+        size = graphs.views.shapes[match.views[0], 1::-1, None] - 2 * MARGIN
+        mask = binary_dilation(np.pad(graphs.swatches[match.views[0], OBJECT_PLANE] > 30, 2))
+        col, row = np.floor(on_view / size * SWATCH + 2).clip(0, SWATCH + 3).astype(int)
+        return np.asarray(mask[row, col])

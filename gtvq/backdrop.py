@@ -1,0 +1,90 @@
+"""Telling an object from the plain backdrop that it was photographed on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from common.arrays import Array, Bytes, Mask
+from common.compiled import kernel
+
+PLAIN_SHARE = 0.7  # of the border must be backdrop; the object may touch the rest
+PLAIN_NOISE = 0.04  # the most that a plain backdrop varies, as a share of the picture's range
+FAINTEST = 0.025  # the least that an object differs from a noiseless backdrop, likewise
+SPECK = 0.02  # a patch smaller than this share of the largest is dirt
+
+
+@dataclass(frozen=True)
+class Content:
+    backdrop: Bytes  # one colour
+    mask: Mask  # what differs from it
+
+
+def content_of(picture: Bytes, shaded: bool) -> Content | None:
+    """None unless the border of the (rows, cols, 1 or 3) picture is plain.
+
+    A `shaded` backdrop may change smoothly, as lamps and lenses make it.
+    """
+    rows, cols, channels = picture.shape
+    border = _border(picture).astype(np.int16)
+    span = int(picture.max()) - int(picture.min())
+    colour = np.sort(border, axis=0)[len(border) // 2].astype(np.uint8)
+    noise = _noise(border - colour)
+    expected = np.tile(colour, (1, cols, 1))
+    if shaded and noise > 1:
+        expected = _shading(border, rows, cols)
+        noise = _noise(border - _border(expected))
+    if noise > PLAIN_NOISE * span:
+        return None
+    mask = np.empty((rows, cols), np.bool_)
+    _differing(picture, expected.reshape(-1, cols, channels), FAINTEST * span + 3 * noise, mask)
+    return Content(colour, mask)
+
+
+def _border(values: Array) -> Array:
+    return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
+
+
+def _noise(residuals: Array) -> float:
+    return float(np.sort(np.abs(residuals).max(axis=1))[int(PLAIN_SHARE * len(residuals))])
+
+
+def _shading(border: Array, rows: int, cols: int) -> Bytes:
+    """The quadratic surface that fits the border, leaving out what fits worst."""
+    y, x = np.meshgrid(*(np.linspace(-1, 1, side, dtype=np.float32) for side in (rows, cols)), indexing="ij")
+    terms = np.dstack([np.ones_like(x), x, y, x * y, x * x, y * y])
+    on_border, residuals = _border(terms), border - np.median(border, axis=0)
+    for _ in range(4):
+        fitting = np.abs(residuals).max(axis=1) <= 2 * _noise(residuals)
+        weights = np.linalg.lstsq(on_border[fitting], border[fitting].astype(np.float32))[0]
+        residuals = border - on_border @ weights
+    return np.asarray((terms @ weights + 0.5).clip(0, 255), np.uint8)
+
+
+@kernel
+def _differing(picture: Bytes, expected: Bytes, tolerance: float, mask: Mask) -> None:
+    """`expected` has the picture's rows, or one row for all."""
+    last = picture.shape[2] - 1
+    for row in range(picture.shape[0]):
+        seen, wanted = picture[row], expected[min(row, len(expected) - 1)]
+        for col in range(picture.shape[1]):
+            first = abs(np.int32(seen[col, 0]) - np.int32(wanted[col, 0]))
+            second = abs(np.int32(seen[col, last // 2]) - np.int32(wanted[col, last // 2]))
+            third = abs(np.int32(seen[col, last]) - np.int32(wanted[col, last]))
+            mask[row, col] = max(first, second, third) > tolerance
+
+
+def solid(mask: Mask) -> Mask:
+    """`mask` without its specks and with its holes filled."""
+    from scipy.ndimage import label
+
+    patches, _ = label(mask, np.ones((3, 3)))
+    areas = np.bincount(patches.ravel(), minlength=2)
+    areas[0] = 0
+    gaps, _ = label(np.pad(~(areas > SPECK * areas.max())[patches], 1, constant_values=True))
+    return np.asarray(gaps[1:-1, 1:-1] != gaps[0, 0])
+
+
+def bounds(mask: Mask) -> tuple[slice, slice] | None:
+    """The rows and columns of the bounding rectangle; None if the mask is empty."""
+    rows, cols = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+    return (slice(rows[0], rows[-1] + 1), slice(cols[0], cols[-1] + 1)) if len(rows) else None

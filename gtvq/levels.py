@@ -1,0 +1,198 @@
+"""The pose method's pyramid: one short wavelet at every level, rectified, tuned and pooled (6.2.5)."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from common.arrays import Array, Bytes, Floats, starts_of
+from common.compiled import inlined, kernel
+from common.images import LUMA, has_alpha
+from common.lanes import Lanes, largest, load, maximum, picker, store
+from common.pyramid import CHANNELS, DIRECTIONS, MARGIN, POOLS, STEP, Pyramid
+from common.views import View
+from gtvq import wavelets
+
+WAVELENGTH = 5.0
+SIGMA = math.pi / 2
+REACH = 3  # taps on each side of the filter's centre
+TUNING = 0.25  # of a pixel's strongest response is taken from all of them
+COARSEST = 22  # levels go on until the picture has the area of a square with this side
+BLUR = 0.6  # pixels, before a level is sampled for the next
+OTHER_BACKDROP = 0.35  # black or white is tried behind a model if its own backdrop differs by this much
+
+_lower_half, _upper_half = picker(*range(8)), picker(*range(8, 16))
+_directions = picker(*range(6), *range(8, 14), 6, 6, 6, 6)
+_widened = picker(*range(4), *range(4), *range(4), *range(4))
+_with_colours = picker(*range(DIRECTIONS), *range(16, 20))
+
+
+def pyramid_of(view: View, is_model: bool) -> Pyramid:
+    """A model cut from its backdrop is also seen on black or white, because its outline depends on that."""
+    sizes = _level_sizes(*view.picture.shape[:2])
+    shapes = np.array(sizes, np.int32) // 2
+    starts = starts_of(shapes.prod(axis=1))
+    pictures = _on_backdrops(view.picture)
+    fields = np.empty((len(pictures), POOLS, starts[-1], CHANNELS), np.float32)
+    line = np.empty((2, sizes[0][1] + 2 * REACH, CHANNELS), np.float32)
+    grey = np.empty((sizes[0][0] + 2 * REACH) * sizes[0][1], np.float32)
+    for pools, level in zip(fields, pictures, strict=True):
+        for index, (rows, cols) in enumerate(sizes):
+            if index:
+                finer, level = level, np.empty((rows, cols, 4), np.float32)
+                _shrink(finer, _shrinking_taps(), level, line)
+            start, stop = starts[index : index + 2]
+            first, *wider = (pool[start:stop].reshape(rows // 2, cols // 2, CHANNELS) for pool in pools)
+            _respond(level, LUMA, _odd_taps(), first, grey, line[0], line[1])
+            _pool(first, wider[0], line)
+            _pool(wider[0], wider[1], line)
+    return Pyramid(view, is_model, shapes, fields)
+
+
+def _level_sizes(rows: int, cols: int) -> list[tuple[int, int]]:
+    inner = rows - 2 * MARGIN, cols - 2 * MARGIN
+    count = 1 + max(0, int(math.log(math.sqrt(inner[0] * inner[1]) / COARSEST, STEP)))
+    sides = [[math.ceil(side / STEP**level) + 2 * MARGIN for side in inner] for level in range(count)]
+    return [(rows, cols) for rows, cols in sides]
+
+
+def _on_backdrops(picture: Bytes) -> list[Floats]:
+    """(rows, cols, 4) red, green, blue and object mask, with the brightest value at 1."""
+    own = np.empty((*picture.shape[:2], 4), np.float32)
+    colours = picture[..., :-1] if has_alpha(picture) else picture
+    _spread(picture, 1 / max(int(colours.max()), 1), own)
+    if not has_alpha(picture):
+        return [own]
+    backdrop = own[0, 0, :3]
+    others = [other for other in (0, 1) if abs(other - backdrop @ LUMA) > OTHER_BACKDROP]
+    changes = (np.append(other - backdrop, 0).astype(np.float32) for other in others)
+    return [own, *(np.maximum(own + (1 - own[..., 3:]) * change, 0) for change in changes)]
+
+
+@cache
+def _odd_taps() -> Floats:
+    """(2, taps, 16). Im(down · across) is the sum of the two halves of the lanes' product."""
+    count = DIRECTIONS // 2
+    offsets, width = np.arange(-REACH, REACH + 1), wavelets.window(WAVELENGTH, SIGMA)
+    down, across = (
+        wavelets.factor(offsets, width, waves)
+        for waves in wavelets.wave_vectors(WAVELENGTH, np.arange(count), count)
+    )
+    taps = np.zeros((2, len(offsets), 2, 8), np.float32)
+    taps[..., :count] = np.stack([[down.real, down.imag], [across.imag, across.real]]).swapaxes(1, 2)
+    return taps.reshape(2, -1, 16)
+
+
+@cache
+def _shrinking_taps() -> Floats:
+    """Four weights for each 64th of a pixel that a sample may lie past the second of them."""
+    weights = np.exp(-((np.arange(-1, 3) - (np.arange(64)[:, None] + 0.5) / 64) ** 2) / (2 * BLUR**2))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
+
+
+@kernel
+def _spread(picture: Bytes, gain: float, level: Floats) -> None:
+    channels = picture.shape[2]
+    step, masked = int(channels > 2), channels % 2 == 0
+    for row in range(picture.shape[0]):
+        for col in range(picture.shape[1]):
+            for channel in range(3):
+                level[row, col, channel] = picture[row, col, channel * step] * np.float32(gain)
+            level[row, col, 3] = picture[row, col, channels - 1] * np.float32(1 / 255) if masked else 1
+
+
+@inlined
+def _within(index: int, count: int) -> int:
+    return min(max(index, 0), count - 1)
+
+
+@inlined
+def _source(index: int) -> tuple[int, int]:
+    """The first of the four finer pixels behind a pixel, and which weights they get."""
+    position = int(((index + 0.5 - MARGIN) * STEP + MARGIN - 0.5 + MARGIN) * 64)
+    return position // 64 - MARGIN - 1, position % 64
+
+
+@kernel
+def _shrink(finer: Floats, taps: Floats, level: Floats, line: Floats) -> None:
+    rows, cols, _ = finer.shape
+    for row in range(level.shape[0]):
+        top, phase = _source(row)
+        for col in range(cols):
+            total = load(finer, (_within(top, rows) * cols + col) * 4, 4) * taps[phase, 0]
+            for tap in range(1, 4):
+                total = total + load(finer, (_within(top + tap, rows) * cols + col) * 4, 4) * taps[phase, tap]
+            store(line, col * 4, total)
+        for col in range(level.shape[1]):
+            left, phase = _source(col)
+            total = load(line, _within(left, cols) * 4, 4) * taps[phase, 0]
+            for tap in range(1, 4):
+                total = total + load(line, _within(left + tap, cols) * 4, 4) * taps[phase, tap]
+            store(level, (row * level.shape[1] + col) * 4, total)
+
+
+@inlined
+def _rectified(halves: Lanes) -> Lanes:
+    """Twelve tuned directions from the six odd responses. Direction d is brighter towards d·30°."""
+    response = _lower_half(halves, halves) + _upper_half(halves, halves)
+    opposite = response * -1.0
+    weakened = _directions(response, opposite) - largest(maximum(response, opposite)) * np.float32(TUNING)
+    return maximum(weakened, 0.0)
+
+
+@kernel
+def _respond(level: Floats, luma: Floats, taps: Floats, field: Floats, grey: Floats, line: Array, tuned: Array) -> None:
+    """The first pool: rectified responses and colours, averaged by [1 3 3 1] at every second pixel."""
+    rows, cols, _ = level.shape
+    count = 2 * REACH + 1
+    for row in range(rows + 2 * REACH):
+        pixels, greys = level[_within(row - REACH, rows)], grey[row * cols :]
+        for col in range(cols):
+            greys[col] = pixels[col, 0] * luma[0] + pixels[col, 1] * luma[1] + pixels[col, 2] * luma[2]
+    for row in range(2 * field.shape[0]):
+        for col in range(cols + 2 * REACH):
+            at = np.uint64(row * cols + _within(col - REACH, cols))
+            total = load(taps, 0, 16) * grey[at]
+            for tap in range(1, count):
+                total = total + load(taps, tap * 16, 16) * grey[at + np.uint64(tap * cols)]
+            store(line, col * 16, total)
+        for col in range(cols):
+            total = load(taps, count * 16, 16) * load(line, col * 16, 16)
+            for tap in range(1, count):
+                total = total + load(taps, (count + tap) * 16, 16) * load(line, (col + tap) * 16, 16)
+            colours = load(level, (row * cols + col) * 4, 4)
+            store(tuned, col * 16, _with_colours(_rectified(total), _widened(colours, colours)))
+        _halve(tuned, cols, row, field)
+
+
+@inlined
+def _halve(tuned: Floats, cols: int, row: int, field: Floats) -> None:
+    """Add one row of pixels to the two rows of points that it counts in."""
+    rows, width, _ = field.shape
+    own = row // 2 * width
+    other = _within(row // 2 + (1 if row % 2 else -1), rows) * width
+    for col in range(width):
+        outer = load(tuned, max(2 * col - 1, 0) * 16, 16) + load(tuned, min(2 * col + 2, cols - 1) * 16, 16)
+        share = ((load(tuned, 32 * col, 16) + load(tuned, 32 * col + 16, 16)) * 3.0 + outer) * (1 / 64)
+        store(field, (own + col) * 16, share * 3.0 + load(field, (own + col) * 16, 16) if row else share * 3.0)
+        is_first = row % 2 == 1 and other != own
+        store(field, (other + col) * 16, share if is_first else share + load(field, (other + col) * 16, 16))
+
+
+@inlined
+def _binomial(values: Floats, start: int, stride: int, index: int, count: int) -> Lanes:
+    far = load(values, start + max(index - 2, 0) * stride, 16)
+    far = far + load(values, start + min(index + 2, count - 1) * stride, 16)
+    near = load(values, start + max(index - 1, 0) * stride, 16)
+    near = near + load(values, start + min(index + 1, count - 1) * stride, 16)
+    return far * (1 / 16) + near * (4 / 16) + load(values, start + index * stride, 16) * (6 / 16)
+
+
+@kernel
+def _pool(field: Floats, wider: Floats, line: Floats) -> None:
+    rows, cols, _ = field.shape
+    for row in range(rows):
+        for col in range(cols):
+            store(line, col * 16, _binomial(field, col * 16, cols * 16, row, rows))
+        for col in range(cols):
+            store(wider, (row * cols + col) * 16, _binomial(line, 0, 16, col, cols))

@@ -1,0 +1,171 @@
+"""The pose method's nodes: the most salient point of every cell, labelled by the directions round it."""
+
+import math
+
+import numpy as np
+
+from common.arrays import Array, Floats, Ints
+from common.colours import chroma
+from common.compiled import inlined, kernel
+from common.constellations import (
+    BLUENESS,
+    CIRCLE,
+    COLUMNS,
+    DIRECTION,
+    INPUT_CELL,
+    LEADING,
+    LEVEL,
+    MODEL_CELL,
+    OTHER_BACKDROP,
+    OUTLINE,
+    REDNESS,
+    ROLE,
+    SAME_CELL,
+    TURN,
+    PoseGraph,
+    X,
+    Y,
+)
+from common.index import RAW_SIZE
+from common.lanes import Lanes, load, picker, root, store, total
+from common.pyramid import BLUE, CHANNELS, DIRECTIONS, GREEN, MARGIN, ON_OBJECT, RED, Pyramid
+
+FLOOR = 0.04  # of the largest saliency
+FAINTEST = 0.004  # saliency; below it is the rounding of a blank picture
+RING = 6  # points on each of the two rings
+RADII = 2.0, 4.0  # in points of a field, which are two pixels apart
+ON_OBJECT_FROM = 0.3  # of a model node's narrowest pool
+INSIDE_FROM = 0.97  # of its widest pool; below that it is on the outline
+
+_ONLY_DIRECTIONS = np.array([1] * DIRECTIONS + [0] * (CHANNELS - DIRECTIONS), np.float32)
+_ANGLES = np.arange(RING) * 2 * math.pi / RING
+# Each point of a constellation: its offset along and across the node's direction, and its pool.
+_POINTS = np.array(
+    [(0, 0, 0)]
+    + [(RADII[0] * math.cos(angle), RADII[0] * math.sin(angle), 1) for angle in _ANGLES]
+    + [(RADII[1] * math.cos(angle), RADII[1] * math.sin(angle), 2) for angle in _ANGLES + math.pi / RING],
+    np.float32,
+)
+_first_eight, _last_four = picker(*range(8)), picker(*range(8, 12))
+
+
+def pose_graph(pyramid: Pyramid) -> PoseGraph:
+    cell = MODEL_CELL if pyramid.is_model else INPUT_CELL
+    starts = pyramid.starts
+    cells = int((-(-pyramid.shapes // cell)).prod(axis=1).sum())
+    peaks = np.empty((len(pyramid.fields), cells, COLUMNS), np.int16)
+    saliency = np.empty(peaks.shape[:2], np.float32)
+    on_object = np.empty((2, *saliency.shape), np.float32)
+    for backdrop, fields in enumerate(pyramid.fields):
+        _peaks(fields, pyramid.shapes, starts, cell, _ONLY_DIRECTIONS, peaks[backdrop], saliency[backdrop],
+               on_object[0, backdrop], on_object[1, backdrop])
+    kept = saliency > max(FLOOR * saliency[0].max(), FAINTEST)
+    if pyramid.is_model:
+        peaks[..., ROLE], kept = _model_roles(kept & (on_object[0] > ON_OBJECT_FROM), on_object[1] < INSIDE_FROM)
+    in_cell, backdrops = np.nonzero(kept.T)
+    nodes = peaks[backdrops, in_cell]
+    constellations = np.empty((len(nodes), RAW_SIZE), np.float32)
+    scratch = np.empty((len(_POINTS), 2 * CHANNELS), np.float32)
+    _describe(pyramid.fields, pyramid.shapes, starts, backdrops.astype(np.int32), _POINTS, CIRCLE,
+              _ONLY_DIRECTIONS, nodes, constellations, scratch)
+    colours = np.empty((starts[-1], 4), np.uint8)
+    _colours(pyramid.fields[0, 0], colours)
+    return PoseGraph(pyramid.view, pyramid.is_model, pyramid.shapes, nodes, constellations, colours)
+
+
+@kernel
+def _colours(field: Floats, colours: Array) -> None:
+    for point in range(len(field)):
+        store(colours, point * 4, load(field, point * CHANNELS + RED, 4) * 255.0 + 0.5)
+
+
+def _model_roles(kept: Array, on_outline: Array) -> tuple[Array, Array]:
+    """The roles of (backdrops, cells) nodes, and which to keep: another backdrop changes only the outline."""
+    is_other = (np.arange(len(kept)) > 0)[:, None]
+    kept = kept & (on_outline | ~is_other)
+    return OUTLINE * on_outline + OTHER_BACKDROP * is_other + SAME_CELL * (kept.cumsum(axis=0) > 1), kept
+
+
+@kernel
+def _peaks(fields: Floats, shapes: Ints, starts: Ints, cell: int, directions: Floats, peaks: Array,
+           saliency: Floats, on_narrow: Floats, on_wide: Floats) -> None:
+    """Every cell's most salient point, leaving out the outer part of the margin; and the leading ones."""
+    weights, index, edge = load(directions, 0, 16), 0, MARGIN // 2 - 1
+    for level in range(len(shapes)):
+        rows, cols, first = shapes[level, 0], shapes[level, 1], index
+        for top in range(0, rows, cell):
+            for left in range(0, cols, cell):
+                best, x, y = np.float32(0), left, top
+                for row in range(max(top, edge), min(top + cell, rows - edge)):
+                    for col in range(max(left, edge), min(left + cell, cols - edge)):
+                        value = total(load(fields, (starts[level] + row * cols + col) * 16, 16) * weights)
+                        better = value > best
+                        best, x, y = max(value, best), col if better else x, row if better else y
+                point = starts[level] + y * cols + x
+                peaks[index, X], peaks[index, Y], peaks[index, LEVEL], peaks[index, ROLE] = x, y, level, 0
+                saliency[index] = best
+                on_narrow[index], on_wide[index] = fields[0, point, ON_OBJECT], fields[2, point, ON_OBJECT]
+                index += 1
+        down, across = (rows + cell - 1) // cell, (cols + cell - 1) // cell
+        for top in range(0, down, 2):
+            for left in range(0, across, 2):
+                leader = first + top * across + left
+                for row in range(top, min(top + 2, down)):
+                    for other in range(first + row * across + left, first + row * across + min(left + 2, across)):
+                        leader = other if saliency[other] > saliency[leader] else leader
+                peaks[leader, ROLE] = LEADING
+
+
+@inlined
+def _dominant_direction(responses: Floats) -> int:
+    """The peak of a parabola through the strongest direction and its neighbours, in steps of a TURN."""
+    best, peak = 0, responses[0]
+    for direction in range(1, DIRECTIONS):
+        best, peak = direction if responses[direction] > peak else best, max(peak, responses[direction])
+    before = responses[best - 1 if best else DIRECTIONS - 1]
+    after = responses[best + 1 if best < DIRECTIONS - 1 else 0]
+    offset = np.float32(0.5) * (after - before) / (2 * peak - before - after + np.float32(1e-12))
+    return int((best + DIRECTIONS + offset) * (TURN / DIRECTIONS) + 0.5) % TURN
+
+
+@inlined
+def _sample(fields: Floats, start: int, rows: int, cols: int, x: float, y: float) -> Lanes:
+    x = min(max(x, np.float32(0)), np.float32(cols - 1.001))
+    y = min(max(y, np.float32(0)), np.float32(rows - 1.001))
+    left, top = min(int(x), cols - 2), min(int(y), rows - 2)
+    at = (start + top * cols + left) * 16
+    upper, lower = load(fields, at, 16), load(fields, at + cols * 16, 16)
+    upper = upper + (load(fields, at + 16, 16) - upper) * (x - np.float32(left))
+    lower = lower + (load(fields, at + cols * 16 + 16, 16) - lower) * (x - np.float32(left))
+    return upper + (lower - upper) * (y - np.float32(top))
+
+
+@kernel
+def _describe(fields: Floats, shapes: Ints, starts: Ints, backdrops: Ints, points: Floats, circle: Floats,
+              directions: Floats, nodes: Array, constellations: Floats, scratch: Floats) -> None:
+    """Each node's direction, colour and constellation. Turning a jet is a shift along its directions (6.2.5)."""
+    _, pools, size, _ = fields.shape
+    for index in range(len(nodes)):
+        node, backdrop = nodes[index], backdrops[index]
+        rows, cols, start = shapes[node[LEVEL], 0], shapes[node[LEVEL], 1], starts[node[LEVEL]]
+        here = fields[backdrop, 1, start + node[Y] * cols + node[X]]
+        redness, blueness = chroma(here[RED], here[GREEN], here[BLUE])
+        node[REDNESS], node[BLUENESS] = np.rint(redness), np.rint(blueness)
+        node[DIRECTION] = _dominant_direction(here)
+        cos, sin = circle[node[DIRECTION], 0], circle[node[DIRECTION], 1]
+        mass = load(directions, 0, 16) * 0.0
+        for point in range(len(points)):
+            along, across, pool = points[point, 0], points[point, 1], int(points[point, 2])
+            x, y = np.float32(node[X]) + along * cos - across * sin, np.float32(node[Y]) + along * sin + across * cos
+            jet = _sample(fields, (backdrop * pools + pool) * size + start, rows, cols, x, y)
+            store(scratch, point * 32, jet)
+            store(scratch, point * 32 + DIRECTIONS, jet)
+            mass = mass + jet
+        scale = 1 / (total(mass * load(directions, 0, 16)) + np.float32(1e-12))
+        whole, part = divmod(node[DIRECTION] * DIRECTIONS, TURN)
+        later = np.float32(part / TURN) * scale
+        for point in range(len(points)):
+            at = point * 32 + whole
+            jet = root(load(scratch, at, 16) * (scale - later) + load(scratch, at + 1, 16) * later + 1e-9)
+            store(constellations, index * RAW_SIZE + point * DIRECTIONS, _first_eight(jet, jet))
+            store(constellations, index * RAW_SIZE + point * DIRECTIONS + 8, _last_four(jet, jet))
