@@ -6,7 +6,7 @@ import numpy as np
 
 from avq.kohonen import learn
 from avq.parameters import Learning
-from common.arrays import Ints, unit
+from common.arrays import Floats, Ints, unit
 from common.blocks import MiniBlock
 from common.errors import DylinkError
 from common.maps import VectorMap
@@ -35,3 +35,9 @@ def train(jets: MiniBlock, learning: Learning = Learning(), start: VectorMap | N
 def histogram(map: VectorMap, labels: Ints) -> Ints:
     """Figure 5.27: how many of the labels fall on each unit."""
     return np.bincount(labels, minlength=map.hits.size).astype(np.int32).reshape(map.hits.shape)
+
+
+def mapped(jets: MiniBlock, map: VectorMap) -> tuple[Ints, Floats]:
+    """Figure 5.10: each jet's label and error."""
+    map.bank.check(jets.bank, "the mini-block", f"the map {map.name}".rstrip())
+    return map.quantize(jets.jets)

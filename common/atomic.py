@@ -5,9 +5,10 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
+from common import console
 from common.errors import DylinkError
 
 
@@ -19,26 +20,24 @@ def replacing(path: Path, durable: bool = False) -> Iterator[Path]:
     """
     target = path.resolve()
     temporary = target.with_name(f".dylink-{secrets.token_hex(6)}.part")
-    try:
+    with _writing(path):
         if target.exists() and not target.is_file():
             raise DylinkError(f"{path}: cannot be written: it is not an ordinary file")
         if target.exists() and not os.access(target, os.W_OK):
             raise OSError(errno.EACCES, "read-only")
         target.parent.mkdir(parents=True, exist_ok=True)
-        temporary.touch()
-        if target.exists():
-            shutil.copymode(target, temporary)
-        yield temporary
-        if durable:
-            with temporary.open("rb+") as file:
-                os.fsync(file.fileno())
-        temporary.replace(target)
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else str(error)
-        raise DylinkError(f"{path}: cannot be written: {cause}") from error
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
+        try:
+            temporary.touch()
+            if target.exists():
+                shutil.copymode(target, temporary)
+            yield temporary
+            if durable:
+                with temporary.open("rb+") as file:
+                    os.fsync(file.fileno())
+            temporary.replace(target)
+        finally:
+            with suppress(OSError):
+                temporary.unlink()
 
 
 def protect_inputs(output: Path, inputs: Iterable[Path]) -> None:
@@ -46,12 +45,42 @@ def protect_inputs(output: Path, inputs: Iterable[Path]) -> None:
         raise DylinkError(f"{output}: is an input too, and an input is never replaced")
 
 
-@contextmanager
-def replacing_document(path: Path, signature: bytes) -> Iterator[Path]:
-    """`replacing` for pictures, pages and tables: an existing file must have `signature` near its start."""
+def check_document(path: Path, signature: bytes) -> None:
+    """An existing picture, page or table is replaced only if it has `signature` near its start."""
     if path.is_file() and path.stat().st_size:
         with path.open("rb") as file:
             if signature not in file.read(4096):
                 raise DylinkError(f"{path}: exists and was not written by this command; choose another name")
-    with replacing(path) as temporary:
-        yield temporary
+
+
+def replacing_document(path: Path, signature: bytes) -> AbstractContextManager[Path]:
+    check_document(path, signature)
+    return replacing(path)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Make other writers of `path` wait. Readers need no lock, and a process may take it twice."""
+    import filelock
+
+    target = path.resolve()
+    lock = filelock.FileLock(target.with_name(f".{target.name[:200]}.lock"), is_singleton=True)
+    with _writing(path):
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            console.note(f"{path}: waiting for another writer")
+            lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else str(error)
+        raise DylinkError(f"{path}: cannot be written: {cause}") from error

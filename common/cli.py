@@ -112,11 +112,11 @@ def given(name: str) -> bool:
     return click.get_current_context().get_parameter_source(name) is not click.core.ParameterSource.DEFAULT
 
 
-def refuse_options(kind: type[Parameters], reason: str) -> None:
+def refuse_options(kind: type[Parameters], reason: str, keep: tuple[str, ...] = (), also: tuple[str, ...] = ()) -> None:
     """Options that would have no effect are a wrong call."""
-    for each in fields(kind):
-        if given(each.name):
-            raise ParameterError(f"{flag(each.name)} {reason}")
+    for name in (*(each.name for each in fields(kind)), *also):
+        if given(name) and name not in keep:
+            raise ParameterError(f"{flag(name)} {reason}")
 
 
 def inputs_argument(metavar: str) -> Decorator:
@@ -130,6 +130,7 @@ def output_option(help: str) -> Decorator:
 format_option: Decorator = click.option(
     "--format", type=click.Choice(console.FORMATS), default="table", help="How results are printed."
 )
+name_option: Decorator = click.option("--name", help="The object's name.  [default: the subfolder's, or else the file's]")
 folder_output = output_option("An .h5 file for one input, or a folder.")
 picture_output = output_option("The picture to write (.png).")
 
@@ -148,3 +149,13 @@ def add_info(group: click.Group, record_types: Sequence[str]) -> None:
 
         types = [resolve_name(name) for name in record_types]
         print_facts(batch.map(functools.partial(facts, types), discover(inputs, HDF5)), format)
+
+
+def show_options(*subjects: str) -> Decorator:
+    """The arguments of a `show` command that can draw these subjects."""
+
+    def decorate(command: Command) -> Command:
+        what = click.option("--what", type=click.Choice(subjects), help="[default: an overview of the file]")
+        return click.argument("file", type=PATH)(picture_output(what(shared_options(command))))
+
+    return decorate

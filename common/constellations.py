@@ -10,7 +10,7 @@ from common.arrays import Array, Bytes, Floats, Ints, starts_of
 from common.colours import SWATCH, swatch_of
 from common.errors import DylinkError
 from common.index import LABEL_SIZE, RAW_SIZE, IndexMap
-from common.pyramid import MARGIN, in_picture
+from common.pyramid import MARGIN, MAX_LEVELS, in_picture
 from common.store import Record, check_indices
 from common.views import View, Views
 
@@ -43,6 +43,7 @@ class PoseGraph(Record):
     def __post_init__(self) -> None:
         if self.constellations.shape != (len(self.nodes), RAW_SIZE) or self.nodes.shape[1] != COLUMNS:
             raise ValueError("the nodes and their labels do not fit")
+        check_indices([(self.nodes[:, LEVEL], min(len(self.shapes), MAX_LEVELS))])
         if self.colours.shape != (self.shapes.prod(axis=1).sum(), 4):
             raise ValueError("the colours do not fit the levels")
 
@@ -79,6 +80,8 @@ class Subgraphs:
     def of(cls, graph: PoseGraph, index: IndexMap, views: Views | None = None) -> "Subgraphs":
         if not graph.is_model:
             raise DylinkError("was framed as a scene; a model needs `gtvq pyramid --views`")
+        if not len(graph.nodes):
+            raise DylinkError("has nothing to enrol: the picture is blank")
         labels = index.labels_of(graph.constellations)
         views = views or Views.of(graph.view, LONGEST_VIEW)
         height, width = (side - 2 * MARGIN for side in graph.view.picture.shape[:2])
@@ -93,6 +96,10 @@ class Subgraphs:
             starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
             *(np.concatenate([getattr(part, name) for part in parts]) for name in ("nodes", "labels", "units")),
         )
+
+    def view(self, index: int) -> tuple[View, Array]:
+        """One view and its nodes."""
+        return self.views[index], self.nodes[self.starts[index] : self.starts[index + 1]]
 
     def taken(self, indices: Array) -> "Subgraphs":
         """The views at these rising indices."""
@@ -114,12 +121,25 @@ class PoseModel(Record):
         shapes = graphs.nodes.shape, graphs.labels.shape, graphs.units.shape, graphs.starts.shape
         if shapes != ((count, COLUMNS), (count, LABEL_SIZE), (count,), (len(graphs.views) + 1,)):
             raise ValueError("the nodes and their labels do not fit")
-        check_indices([(graphs.units, self.map.size), (graphs.starts, count + 1)])
+        if graphs.swatches.shape != (len(graphs.views), 3, SWATCH, SWATCH):
+            raise ValueError("the colours do not fit the views")
+        check_indices([(graphs.units, self.map.size), (graphs.starts, count + 1), (graphs.nodes[:, LEVEL], MAX_LEVELS)])
+
+    @classmethod
+    def of(cls, map: IndexMap, parts: Sequence[Subgraphs]) -> "PoseModel":
+        return cls(map, Subgraphs.joined(parts))
+
+    @property
+    def views(self) -> Views:
+        return self.graphs.views
+
+    def taken(self, indices: Array) -> "PoseModel":
+        return PoseModel(self.map, self.graphs.taken(indices))
 
     def summary(self) -> dict[str, Any]:
         return {
             "method": "pose",
-            **self.graphs.views.summary(),
+            **self.views.summary(),
             "nodes": len(self.graphs.nodes),
             "map units": self.map.size,
         }

@@ -28,6 +28,10 @@ class Found:
     relative: Path  # below the folder that all the arguments share; unique within a call
     name: str  # the object: the first subfolder, or else the file's stem
 
+    @property
+    def source(self) -> str:
+        return self.relative.as_posix()
+
     def __str__(self) -> str:
         return str(self.path)
 

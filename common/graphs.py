@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from common.arrays import Array, Floats, Ints, starts_of
+from common.errors import DylinkError
 from common.maps import MapTag, VectorMap
 from common.store import Record, check_indices
 from common.views import CLASSIC_SIDE, View, Views
@@ -54,6 +55,8 @@ class ModelGraph(Record):
 
     @classmethod
     def of(cls, graph: Graph, map: VectorMap, views: Views | None = None) -> "ModelGraph":
+        if not len(graph.labels):
+            raise DylinkError("has nothing to enrol: the picture is blank")
         views = views or Views.of(graph.view, CLASSIC_SIDE)
         return cls(map, views, starts_of([len(graph.labels)]), graph.positions, graph.labels, graph.saliency, graph.edges)
 

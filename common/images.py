@@ -217,5 +217,12 @@ def fitted(pixels: Pixels, longest: int) -> Pixels:
     return resized(pixels, max(1, round(pixels.shape[0] * zoom)), max(1, round(pixels.shape[1] * zoom)))
 
 
+def brightened(pixels: Pixels) -> Pixels:
+    """Deep pixels with their brightest value at 1, so that a dim picture keeps its detail in 8 bits."""
+    if pixels.dtype == np.uint8 or has_alpha(pixels):
+        return pixels
+    return np.asarray(pixels / max(float(pixels.max()), 1e-12))
+
+
 def as_bytes(values: Array) -> Array:
     return values if values.dtype == np.uint8 else (values.clip(0, 1) * 255 + 0.5).astype(np.uint8)

@@ -26,6 +26,7 @@ class IndexMap(Record):
     upper: Array  # (units, LABEL_SIZE) int8; a square map, row by row
     lower: Array  # (units of upper, units, LABEL_SIZE) int8: a square map under each of those
     errors: Floats  # of the upper map while it learned
+    error_window: int
     trained_on: int  # views
 
     def __post_init__(self) -> None:

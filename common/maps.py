@@ -1,7 +1,8 @@
 """The dissertation's vector map, and the search for a jet's nearest model vector."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,7 +11,7 @@ from common.arrays import Array, Floats, Ints
 from common.compiled import inlined, kernel
 from common.errors import DylinkError
 from common.lanes import load, total
-from common.store import Record, digest
+from common.store import Record, digest, read
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,10 @@ class VectorMap(Record):
             "units hit": int(np.count_nonzero(self.hits)),
             "last error": float(self.errors[-1]) if len(self.errors) else None,
         }
+
+
+def read_map(path: Path) -> VectorMap:
+    return replace(read(path, VectorMap), name=path.name)
 
 
 def padded(vectors: Array) -> Floats:

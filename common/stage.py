@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
@@ -14,11 +15,12 @@ from common import console, store
 from common.atomic import protect_inputs
 from common.batch import Batch
 from common.discovery import HDF5, Found, discover
-from common.errors import DylinkError
+from common.errors import DylinkError, ParameterError
 from common.parameters import Parameters
 from common.store import Provenance, Record
 
 Save = Callable[[Record], None]
+Convert = Callable[[Found, Save], None]
 R = TypeVar("R", bound=Record)
 
 HISTORY_LINES = 40
@@ -32,11 +34,12 @@ class Recipe:
     product: type[Record]
     parameters: tuple[Parameters, ...]
     also_reads: tuple[Path, ...] = ()
+    variant: str = ""  # whatever else sets this output apart
 
     def provenance(self, inputs: Iterable[Provenance]) -> Provenance:
         history: dict[str, None] = {}
         parameters: dict[str, Any] = {}
-        fingerprint = store.digest(_version(), self.product.kind, json.dumps(store.settings(*self.parameters)))
+        fingerprint = store.digest(_version(), self.product.kind, self.variant, json.dumps(store.settings(*self.parameters)))
         for source in (*inputs, *(store.header(path)[1] for path in self.also_reads)):
             history |= dict.fromkeys(source.history)
             parameters |= source.parameters
@@ -61,7 +64,7 @@ def of_image(found: Found) -> Provenance:
         raise DylinkError(f"{found}: not a readable file")
     with found.path.open("rb") as file:
         content = hashlib.file_digest(file, "sha256").digest()
-    fingerprint = store.digest(content, found.name, found.relative.as_posix())
+    fingerprint = store.digest(content, found.name, found.source)
     return Provenance(fingerprint=fingerprint, image=store.as_utf8(str(found.path.resolve())))
 
 
@@ -72,20 +75,40 @@ def of_file(found: Found) -> Provenance:
 
 
 @dataclass(frozen=True)
+class Destination:
+    """One output for each input: a file itself, or a folder that mirrors the inputs."""
+
+    path: Path
+    is_folder: bool
+
+    @classmethod
+    def given(cls, path: Path, inputs: Sequence[Path]) -> "Destination":
+        is_folder = path.is_dir() or path.suffix.lower() not in HDF5
+        if not is_folder and (len(inputs) > 1 or inputs[0].is_dir()):
+            raise ParameterError(f"{path}: several inputs need a folder as their output")
+        if is_folder and path.is_file():
+            raise DylinkError(f"{path}: is a file; the output is a folder, or a file that ends in .h5")
+        return cls(path, is_folder)
+
+    def of(self, found: Found, also_reads: tuple[Path, ...]) -> Path:
+        """An image keeps its suffix, so that a.png and a.jpg stay apart."""
+        suffix = "" if found.relative.suffix.lower() in HDF5 else ".h5"
+        target = self.path / f"{found.relative}{suffix}" if self.is_folder else self.path
+        protect_inputs(target, (found.path, *also_reads))
+        return target
+
+
+@dataclass(frozen=True)
 class _Conversion:
-    convert: Callable[[Found, Save], None]
+    convert: Convert
     recipe: Recipe
-    out: Path
-    into_folder: bool
+    destination: Destination
     from_images: bool
 
     def __call__(self, found: Found) -> bool:
         """Whether the output had to be made."""
         source = of_image(found) if self.from_images else of_file(found)
-        target = self.out
-        if self.into_folder:
-            target = self.out / f"{found.relative}{'.h5' * self.from_images}"
-        protect_inputs(target, (found.path, *self.recipe.also_reads))
+        target = self.destination.of(found, self.recipe.also_reads)
         provenance = replace(self.recipe.provenance([source]), image=source.image)
         if old := store.check_replaceable(target, self.recipe.product):
             if old.fingerprint == provenance.fingerprint:
@@ -94,32 +117,41 @@ class _Conversion:
                 ):
                     os.utime(target)  # Make goes by the time
                 return False
-            if self.into_folder and old.image not in ("", source.image) and Path(old.image).exists():
+            if self.destination.is_folder and old.image not in ("", source.image) and Path(old.image).exists():
                 raise DylinkError(f"{found}: {target} was made from {old.image}; choose another output folder")
         self.convert(found, lambda record: store.write(target, record, provenance))
         return True
 
 
-def convert_each(
-    convert: Callable[[Found, Save], None],
-    recipe: Recipe,
-    inputs: Sequence[Path],
-    out: Path,
-    batch: Batch,
-    suffixes: frozenset[str] = HDF5,
+def kind_of(inputs: Sequence[Path], out: Path) -> str | None:
+    """The kind of the first input that has one. Those that cannot be read are reported when their turn comes."""
+    for found in files(inputs, out):
+        with suppress(DylinkError):
+            return store.header(found.path)[0]
+    return None
+
+
+def files(inputs: Sequence[Path], out: Path | None) -> Iterable[Found]:
+    """An output that lies inside an input folder is no input."""
+    found, output = discover(inputs, HDF5), out and out.resolve()
+    if not output or any(path.resolve().is_relative_to(output) for path in inputs):
+        return found
+    return (each for each in found if not each.path.resolve().is_relative_to(output))
+
+
+def convert_images(
+    convert: Convert, recipe: Recipe, inputs: Sequence[Path], out: Path, batch: Batch, name: str | None = None
 ) -> None:
-    """One output for each input: `out` itself if it names an HDF5 file, else a mirror of the inputs in it."""
-    one_file = len(inputs) == 1 and not inputs[0].is_dir()
-    into_folder = out.is_dir() or out.suffix.lower() not in HDF5
-    if not (into_folder or one_file):
-        raise DylinkError(f"{out}: several inputs need a folder as their output")
-    if into_folder and out.is_file():
-        raise DylinkError(f"{out}: is a file; the output is a folder, or a file that ends in .h5")
-    found: Iterable[Found] = discover(inputs, suffixes)
-    if suffixes == HDF5 and not any(path.resolve().is_relative_to(out.resolve()) for path in inputs):
-        found = (each for each in found if not each.path.resolve().is_relative_to(out.resolve()))
+    found = (replace(each, name=name or each.name) for each in discover(inputs))
+    convert_each(convert, recipe, inputs, out, batch, found)
+
+
+def convert_each(
+    convert: Convert, recipe: Recipe, inputs: Sequence[Path], out: Path, batch: Batch, images: Iterable[Found] | None = None
+) -> None:
+    conversion = _Conversion(convert, recipe, Destination.given(out, inputs), bool(images))
     made = skipped = 0
-    for was_made in batch.map(_Conversion(convert, recipe, out, into_folder, suffixes != HDF5), found):
+    for was_made in batch.map(conversion, images or files(inputs, out)):
         made, skipped = made + was_made, skipped + (not was_made)
     console.note(f"{out}: {made} written" + f", {skipped} up to date" * bool(skipped))
 
@@ -133,9 +165,8 @@ def combine_all(
     batch: Batch,
 ) -> None:
     """One output from all the inputs. If any of them fails, an existing output stays as it was."""
-    found = list(discover(inputs, HDF5))
-    protect_inputs(out, (*(each.path for each in found if each.path in inputs), *recipe.also_reads))
-    found = [each for each in found if each.path.resolve() != out.resolve()]
+    protect_inputs(out, (*inputs, *recipe.also_reads))
+    found = list(files(inputs, out))
     old = store.check_replaceable(out, recipe.product)
     taken = list(batch.map(_WithProvenance(take), found))
     if batch.failures and (old or not taken):

@@ -145,7 +145,7 @@ def _field_types(record_type: type) -> dict[str, Any]:
     return {name: (typing.get_args(hint) or [hint])[0] for name, hint in hints.items()}
 
 
-def _read_fields(group: h5py.Group, record_type: Any, streaming: bool) -> Any:
+def _read_fields(group: h5py.Group, record_type: Any, streaming: bool, pictures: bool) -> Any:
     values: dict[str, Any] = {}
     attributes = dict(group.attrs)
     for each in fields(record_type):
@@ -156,9 +156,9 @@ def _read_fields(group: h5py.Group, record_type: Any, streaming: bool) -> Any:
         elif (item := group.get(name)) is None:
             continue
         elif isinstance(item, h5py.Group):
-            values[name] = _read_fields(item, kind, streaming)
+            values[name] = _read_fields(item, kind, streaming, pictures)
         elif kind is Deflated:
-            if streaming:
+            if not pictures:
                 continue
             corner = (0,) * (item.ndim - 1)
             chunks = tuple(item.id.read_direct_chunk((index, *corner))[1] for index in range(len(item)))
@@ -217,23 +217,20 @@ def header(path: Path) -> tuple[str, Provenance]:
 
 
 @contextmanager
-def opened(path: Path, *types: type[R], streaming: bool = True) -> Iterator[R]:
-    """The record in a file of one of these types.
-
-    Streaming leaves stored pictures out, and streamed fields on disk, readable within the block.
-    """
+def opened(path: Path, *types: type[R], streaming: bool = True, pictures: bool = False) -> Iterator[R]:
+    """The record in a file of one of these types. Its streamed fields are readable within the block."""
     with _checked(path) as file:
         kind = file.attrs["kind"]
         by_kind = {each.kind: each for each in types}
         if kind not in by_kind:
             raise DylinkError(f"{path}: is a file of kind '{kind}', not '" + "' or '".join(by_kind) + "'")
         with _as_damage(path):
-            record = _read_fields(file, by_kind[kind], streaming)
+            record = _read_fields(file, by_kind[kind], streaming, pictures)
         yield record
 
 
 def read(path: Path, *types: type[R], pictures: bool = True) -> R:
-    with opened(path, *types, streaming=not pictures) as record:
+    with opened(path, *types, streaming=False, pictures=pictures) as record:
         return record
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from common.arrays import Array, Bytes, Ints
+from common.errors import DylinkError
 from common.store import Deflated
 
 CLASSIC_SIDE = 256  # the largest picture that a classic file keeps
@@ -76,7 +77,8 @@ class Views:
 
     @property
     def stored(self) -> Deflated:
-        assert self.pictures is not None
+        if self.pictures is None:
+            raise DylinkError("this needs the gallery's pictures, and it was loaded without them")
         return self.pictures
 
     def __len__(self) -> int:

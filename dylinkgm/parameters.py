@@ -6,7 +6,13 @@ from common.errors import ParameterError
 from common.parameters import Parameters, option
 
 METHODS = ("pose", "classic")
-THRESHOLDS = {"pose": 0.25, "classic": 0.25}  # the score from which an object is named
+THRESHOLD = 0.25  # the score from which an object is named: a quarter of the view is found
+
+
+def check_threshold(threshold: float) -> float:
+    if not 0 <= threshold <= 1:
+        raise ParameterError(f"--threshold must be a number from 0 to 1, not {threshold}")
+    return threshold
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,5 @@
+"""Morlet wavelet decomposition, saliency, continuity, jet selection and quantisation."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

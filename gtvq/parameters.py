@@ -53,7 +53,7 @@ class Filters(Parameters):
 @dataclass(frozen=True)
 class Selection(Parameters):
     by: str = option(
-        "threshold", "Every jet above the threshold, their local maxima, or the largest alone.",
+        "maxima", "Every jet above the threshold, their local maxima, or the largest alone.",
         choices=("threshold", "maxima", "maximum"),
     )
     threshold: float = option(50.0, "Percent of the way from the smallest saliency to the largest.", 0, 100)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import median_filter
 
 from common.arrays import Array, Floats, Ints, disc, percent_of_range
 from common.blocks import NO_LABEL, FeatureImage
@@ -36,6 +35,8 @@ def gamma_array(continuity: Floats, error: Floats, rho: float) -> Floats:
 
 
 def sample(features: FeatureImage, sampling: Sampling) -> Samples:
+    from scipy.ndimage import median_filter
+
     arrays = {"saliency": features.saliency, "gamma": gamma_array(features.continuity, features.error, sampling.rho)}
     for _ in range(sampling.median_passes):
         arrays[sampling.median_of] = median_filter(arrays[sampling.median_of], sampling.median_size)

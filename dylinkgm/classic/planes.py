@@ -1,7 +1,7 @@
 """The model plane, the g-cells and the T-links, which stay fixed during a match (4.2 and 4.4.1)."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,10 +13,10 @@ from dylinkgm.parameters import Matching
 NEGLIGIBLE = 0.01  # a weaker link from input to model is left out
 
 
-@dataclass(frozen=True)
-class Planes:
+class Planes(NamedTuple):
     labels: Ints  # of the model plane's neurons
     neurons: Ints  # the neuron of each node of the model graph
+    graph_starts: Ints  # of each graph's nodes
     # The links C^M, sorted by source.
     starts: Ints
     sources: Ints
@@ -25,6 +25,9 @@ class Planes:
     # The same links by target.
     inbound_starts: Ints
     inbound: Ints
+    # Runs of neurons that no link leaves: the graphs, unless they share neurons.
+    island_starts: Ints
+    islands: Ints  # of each neuron
     readout: Floats  # T^GM of each node of the model graph
 
 
@@ -43,7 +46,9 @@ def planes_of(model: ModelGraph, matching: Matching) -> Planes:
     readout /= np.repeat(np.add.reduceat(readout, model.starts[:-1]), np.diff(model.starts))  # as in Eq. 4.12
     by_source, by_target = (starts_of(np.bincount(ends, minlength=count)) for ends in (sources, targets))
     inbound = np.argsort(targets, kind="stable").astype(np.int32)
-    return Planes(labels, neurons, by_source, sources, targets, ceilings, by_target, inbound, readout)
+    sizes = np.diff(model.starts) if count == len(neurons) else np.array([count])
+    islands = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+    return Planes(labels, neurons, model.starts, by_source, sources, targets, ceilings, by_target, inbound, starts_of(sizes), islands, readout)
 
 
 def distinct(edges: Ints, directed: bool) -> Ints:

@@ -37,6 +37,15 @@ class Bindings:
     links: Floats  # (bindings, WEIGHT + 1, CLUSTER) tables
     shares: Floats  # (bindings, ITERATIONS + 1, CLUSTER): J/T, step by step
 
+    def of(self, index: int) -> tuple[Floats, Floats]:
+        """One binding's `links` and `shares`."""
+        return self.links[index, :, : self.counts[index]], self.shares[index, :, : self.counts[index]]
+
+    def course(self) -> Floats:
+        """(ITERATIONS + 1, bindings) `weights`, step by step."""
+        sums = [shares @ (links[WEIGHT] / shares[-1]) for links, shares in map(self.of, range(len(self.views)))]
+        return np.asarray(np.transpose(sums) / np.array(sums)[:, -1] * self.weights, np.float32)
+
 
 def bind(links: Links, nodes: Array, model_nodes: Array, owners: Ints, views: int, most: int) -> Bindings:
     starts, table = np.zeros(views + 2, np.int32), np.empty((ROWS, links.targets.size), np.float32)

@@ -17,6 +17,7 @@ from dylinkgm.pose.geometry import carried
 from dylinkgm.pose.guided import CELLS, EVIDENCE, EXPECTED, FOUND, Input
 from dylinkgm.pose.links import Files, Links
 from dylinkgm.results import RUNNERS_UP, Recognition, by_object
+from dylinkgm.traces import Trace
 
 BINDINGS = 32  # poses that get a quick second round, and one more for every so many leading nodes:
 LEADERS_PER_BINDING = 40
@@ -34,9 +35,15 @@ class Match:
     recognition: Recognition
     views: Ints  # the best view of the winner and of each runner-up
     pose: Array
-    first_links: Floats  # a table of the links that took part in the winner's binding
-    shares: Floats  # their J/T, step by step
     links: Floats  # a table of the second round's links
+    name: str
+    cells: tuple[str, ...]  # each binding's object
+    bound: Bindings
+    leaders: Array  # the bindings of `views`
+
+    @property
+    def trace(self) -> Trace:
+        return Trace(self.name, "bound weight", self.cells, self.bound.course(), self.leaders.astype(np.int32))
 
 
 @dataclass(frozen=True)
@@ -110,7 +117,7 @@ class PoseMatcher:
 
     def _answer(self, graph: PoseGraph, placed: Input, bound: Bindings, finalists: _Finalists, first: int, threshold: float) -> Match:
         """Runners-up score the winner's score times their share of its activity."""
-        graphs, binding, views = self.model.graphs, finalists.bindings[first], bound.views[finalists.bindings[first:]]
+        graphs, views = self.model.graphs, bound.views[finalists.bindings[first:]]
         pose = finalists.poses[first : first + 1]
         _, links = placed.follow(graphs, views[:1], pose, finalists.colours[first:], 1)
         shares = (finalists.activities[first:] + 1e-12) / (finalists.activities[first] + 1e-12)
@@ -131,9 +138,9 @@ class PoseMatcher:
             round(math.sqrt(abs(a * d - b * c) * areas[0] / areas[1]), 4),
             tuple(others),
         )
-        shown = views[[names.index(each.name) for each in (winner, *others)]]
-        count = bound.counts[binding]
-        return Match(recognition, shown, pose[0], bound.links[binding, :, :count], bound.shares[binding, :, :count], links)
+        leaders = finalists.bindings[first:][[names.index(each.name) for each in (winner, *others)]]
+        cells = tuple(self.names[view] for view in bound.views.tolist())
+        return Match(recognition, bound.views[leaders], pose[0], links, graph.view.name, cells, bound, leaders)
 
     def _covers(self, match: Match, graph: PoseGraph) -> Array:
         """Which input nodes lie on the matched object, or so near that they see its outline."""

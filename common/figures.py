@@ -1,0 +1,128 @@
+"""What every picture shares: its look, and a file that appears whole."""
+
+import math
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image, PngImagePlugin
+
+from common import images
+from common.arrays import Array
+from common.atomic import replacing_document
+from common.console import printable
+from common.errors import ParameterError
+from common.maps import Bank
+from common.views import View
+
+SIGNATURE = "Drawn by dylink"
+DPI = 100
+BLUE, ORANGE, GREEN, YELLOW, GREY = "#0072b2", "#d55e00", "#009e73", "#f0e442", "#9a9a9a"
+MOST_TILES = 1024  # in one array of jet images
+_STYLE: Any = {
+    "text.parse_math": False,  # names stay text
+    "font.size": 10,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "image.interpolation": "antialiased",
+    "legend.frameon": False,
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Figures are made and rendered inside this block."""
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def panels(rows: int, cols: int, width: float = 3.2, height: float = 3.2, title: str = "", **options: Any) -> tuple[Figure, Array]:
+    """A figure and its flat array of axes, each `width` by `height` inches."""
+    figure = Figure((cols * width, rows * height + 0.3 * bool(title)), DPI, layout="constrained")
+    if title:
+        figure.suptitle(short(title, 90))
+    return figure, figure.subplots(rows, cols, squeeze=False, **options).ravel()
+
+
+def grid(count: int, side: float = 2.2, title: str = "", most_across: int = 6) -> tuple[Figure, Array]:
+    cols = min(count, most_across)
+    figure, axes = panels(math.ceil(count / cols), cols, max(side, 5 / cols), max(side, 4 / cols), title)
+    for each in axes:
+        each.set_axis_off()
+    return figure, axes[:count]
+
+
+def short(text: str, length: int = 28) -> str:
+    text = printable(text)
+    return text if len(text) <= length else text[: length // 2] + "…" + text[-(length // 2 - 1) :]
+
+
+def draw(axes: Axes, values: Array, title: str = "", signed: bool = False, **options: Any) -> Any:
+    """An array as a picture. Black is high, as in the dissertation; `signed` values are red and blue."""
+    step = max(1, max(values.shape[:2]) // 1024)
+    extent = -0.5, values.shape[1] - 0.5, values.shape[0] - 0.5, -0.5
+    reach = float(np.abs(values).max()) or 1.0 if signed else None
+    defaults = {"cmap": "RdBu_r", "vmin": -reach, "vmax": reach} if reach else {"cmap": "gray_r"}
+    axes.set(xticks=[], yticks=[], title=title)
+    axes.spines[:].set(visible=True, color=GREY)
+    return axes.imshow(values[::step, ::step], **{"extent": extent, **defaults, **options})
+
+
+def seen(view: View, alpha_is_mask: bool = False) -> Array:
+    """(rows, cols, 3) colours of a view's picture."""
+    picture = view.picture[..., :-1] if alpha_is_mask and images.has_alpha(view.picture) else view.picture
+    return np.broadcast_to(images.flattened(picture), (*picture.shape[:2], 3)).clip(0, 1)
+
+
+def draw_view(axes: Axes, view: View, title: str = "", alpha_is_mask: bool = False) -> None:
+    """In the photograph's coordinates."""
+    left, top, width, height = view.box - [0.5, 0.5, 0, 0]
+    draw(axes, seen(view, alpha_is_mask), title, extent=(left, left + width, top + height, top))
+    axes.autoscale(False)
+
+
+def draw_jets(axes: Axes, jets: Array, bank: Bank, across: int, title: str = "") -> None:
+    """An array of jet images (figure 5.8): orientation runs across; real frequencies lie above imaginary ones."""
+    tiles = jets[:MOST_TILES].reshape(-1, 2 * bank.frequencies, bank.orientations)
+    tiles = np.pad(tiles, ((0, -len(tiles) % across), (0, 1), (0, 1)), constant_values=np.nan)
+    sheet = tiles.reshape(-1, across, *tiles.shape[1:]).swapaxes(1, 2).reshape(-1, across * tiles.shape[2])[:-1, :-1]
+    reach = float(np.abs(jets).max(initial=1e-9))
+    colours = matplotlib.colormaps["RdBu_r"].with_extremes(bad="#555555")
+    draw(axes, sheet, title, cmap=colours, vmin=-reach, vmax=reach, interpolation="nearest")
+
+
+def rendered(figure: Figure) -> Image.Image:
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()  # type: ignore[no-untyped-call]
+    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
+
+
+def check_suffix(path: Path, *suffixes: str) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise ParameterError(f"{path}: the picture's name must end in {' or '.join(suffixes)}")
+
+
+def save(figure: Figure, path: Path) -> None:
+    check_suffix(path, ".png")
+    notes = PngImagePlugin.PngInfo()
+    notes.add_text("Software", SIGNATURE)
+    with replacing_document(path, SIGNATURE.encode()) as temporary:
+        rendered(figure).save(temporary, "PNG", pnginfo=notes, compress_level=3)
+
+
+def save_film(frames: Sequence[Image.Image], milliseconds: int, path: Path) -> None:
+    """A GIF that rests on its last frame."""
+    palette = frames[-1].quantize(255, Image.Quantize.MEDIANCUT)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    with replacing_document(path, SIGNATURE.encode()) as temporary:
+        durations = [milliseconds] * len(rest) + [2500]
+        first.save(temporary, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, comment=SIGNATURE)

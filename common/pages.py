@@ -1,0 +1,46 @@
+"""Reports: single HTML files with their pictures inside."""
+
+import base64
+import io
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from PIL import Image
+
+from common import images
+from common.arrays import Array
+from common.atomic import check_document, replacing_document
+from common.console import printable
+from common.errors import ParameterError
+
+SIGNATURE = b'<meta name="generator" content="dylink">'
+
+
+def check_target(path: Path) -> None:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise ParameterError(f"{path}: the report's name must end in .html")
+    check_document(path, SIGNATURE)
+
+
+def embedded(picture: Path | Image.Image | Array) -> str:
+    """A PNG or GIF file, an image or an array of pixels as a data URI."""
+    if isinstance(picture, Path):
+        kind, data = picture.suffix[1:], picture.read_bytes()
+    else:
+        if not isinstance(picture, Image.Image):
+            pixels = images.as_bytes(picture)
+            picture = Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
+        picture.save(buffer := io.BytesIO(), "PNG")
+        kind, data = "png", buffer.getvalue()
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+
+
+def write(template: Path, path: Path, **values: Any) -> None:
+    """Fill a template, which may extend `page.html`. Every value is escaped."""
+    loader = jinja2.FileSystemLoader([template.parent, Path(__file__).with_name("templates")])
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.filters.update(embedded=embedded, text=printable, percent=lambda share: f"{100 * share:.1f}%")
+    page = environment.get_template(template.name).render(values)
+    with replacing_document(path, SIGNATURE) as temporary:
+        temporary.write_text(page, "utf-8", "backslashreplace")

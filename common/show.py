@@ -1,0 +1,24 @@
+"""What every `show` command does round its drawing."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from common import figures, store
+from common.atomic import protect_inputs
+from common.errors import ParameterError
+
+Drawings = Mapping[type[store.Record], Mapping[str, Callable[[Any], Figure]]]
+
+
+def show(file: Path, what: str | None, drawings: Drawings, out: Path) -> None:
+    """Draw a subject of a file; by default the first that its kind has."""
+    figures.check_suffix(out, ".png")
+    protect_inputs(out, [file])
+    with store.opened(file, *drawings, pictures=True) as record, figures.styled():
+        subjects = drawings[type(record)]
+        if what and what not in subjects:
+            raise ParameterError(f"--what must be one of {', '.join(subjects)} for a {record.kind}, not {what}")
+        figures.save(subjects[what or next(iter(subjects))](record), out)

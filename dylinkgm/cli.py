@@ -1,0 +1,91 @@
+"""The `dylinkgm` program's stage commands. `recognizer.cli` adds those that start from photographs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from common import cli
+from common.errors import ParameterError
+from dylinkgm.parameters import THRESHOLD, Matching, check_threshold
+
+if TYPE_CHECKING:
+    from common.batch import Batch
+
+main = cli.program("dylinkgm", "Recognise objects by dynamic link graph matching.")
+POSE_KEYS = ("x", "y", "angle", "scale")
+
+threshold_option = click.option(
+    "--threshold", type=float, default=THRESHOLD, callback=lambda _context, _option, value: check_threshold(value),
+    help="The score from which an object is named; below it the answer is unknown.",
+)
+
+
+def _priors(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
+    pairs = (value.rpartition("=") for value in values)
+    try:
+        priors = {name: float(number) for name, _, number in pairs}
+    except ValueError:
+        priors = {"": 0}
+    if not all(name and 0 <= number <= 1 for name, number in priors.items()):
+        raise ParameterError("--prior must be an object's name, =, and a number from 0 to 1")
+    return priors
+
+
+@main.command()
+@click.argument("model_file", metavar="MODEL", type=cli.PATH)
+@cli.inputs_argument("GRAPH")
+@click.option("--trace", type=cli.PATH, help="Keep g-cell activity over time: an .h5 file for one graph, or a folder.")
+@click.option("--prior", "priors", multiple=True, metavar="OBJECT=P", callback=_priors,
+              help="Expect this object, from 0 (not at all) to 1; repeatable (6.2.3).")
+@threshold_option
+@cli.format_option
+@cli.parameter_options(Matching, "matching")
+@cli.shared_options
+def match(model_file: Path, inputs: tuple[Path, ...], trace: Path | None, priors: dict[str, float], threshold: float,
+          format: str, matching: Matching, batch: "Batch") -> None:
+    """Graphs against a model: g-cell activities and the winner. The model says which method is used."""
+    from common import console, stage
+    from dylinkgm import galleries, traces
+    from dylinkgm.matching import MatchJob, matcher_for
+
+    model = galleries.read_model(model_file)
+    is_pose = galleries.method_of(model) == "pose"
+    if is_pose:
+        cli.refuse_options(Matching, "applies to the classic method only")
+    recipe = stage.Recipe(cli.command_line(), traces.Trace, () if is_pose else (matching,), (model_file,), repr(priors))
+    destination = stage.Destination.given(trace, inputs) if trace else None
+    job = MatchJob(matcher_for(model, matching, priors), threshold, recipe, destination)
+    hidden = ("view",) if is_pose else ("view", *POSE_KEYS, "activities")
+    console.print_rows(batch.map(job, stage.files(inputs, trace), "graphs"), format, hidden)
+
+
+@main.command()
+@click.argument("model_file", metavar="MODEL", type=cli.PATH)
+@click.option("--mixing", default=1.0, help="Relative mixing factor: the share of shareable nodes that are shared.")
+@click.option("--seed", default=Matching.seed, help="Seed of the choice of shared nodes.")
+@cli.format_option
+@cli.shared_options
+def mixing(model_file: Path, mixing: float, seed: int, format: str, batch: "Batch") -> None:
+    """Each graph's mixing factor (Eq. 4.27) when a classic model's graphs share nodes."""
+    matching = Matching(mixing=mixing, seed=seed)
+    from common import console, errors, graphs
+    from dylinkgm import galleries
+    from dylinkgm.matching import mixing_rows
+
+    if not isinstance(model := galleries.read_model(model_file), graphs.ModelGraph):
+        raise errors.DylinkError(f"{model_file}: is a pose model, whose graphs share no nodes")
+    console.print_rows(mixing_rows(model, matching), format)
+
+
+cli.add_info(main, ["dylinkgm.galleries:GalleryFile", "dylinkgm.traces:Trace", "common.graphs:ModelGraph", "common.constellations:PoseModel"])
+
+
+@main.command()
+@cli.show_options("overview")
+def show(file: Path, out: Path, what: str | None, batch: "Batch") -> None:
+    """Draw a trace of g-cell activity, or a gallery's views."""
+    from common.show import show
+    from dylinkgm.pictures import DRAWINGS
+
+    show(file, what, DRAWINGS, out)

@@ -1,0 +1,1 @@
+"""The stages chained in memory: enrol photographs, then name what an image shows."""

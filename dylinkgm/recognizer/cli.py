@@ -1,0 +1,150 @@
+"""The `dylinkgm` commands that start from photographs."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from common import cli, console
+from common.errors import DylinkError, ParameterError
+from dylinkgm.cli import POSE_KEYS, main, threshold_option
+from dylinkgm.parameters import METHODS
+
+if TYPE_CHECKING:
+    from common.batch import Batch
+    from common.discovery import Found
+    from dylinkgm.recognizer.gallery import Gallery
+
+__all__ = ["main"]
+gallery_argument = click.argument("gallery_file", metavar="GALLERY", type=cli.PATH)
+
+
+@main.command()
+@cli.inputs_argument("FOLDER_OR_IMAGE")
+@cli.output_option("The gallery to write.")
+@click.option("--method", type=click.Choice(METHODS), default="pose", help="classic is the dissertation's.")
+@click.option("--add", is_flag=True, help="Add to the gallery, if there is one.")
+@click.option("--force", is_flag=True, help="Replace the gallery, if there is one.")
+@cli.name_option
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", default=0, help="Seed of the vector map.")
+@cli.shared_options
+def enroll(inputs: tuple[Path, ...], out: Path, method: str, add: bool, force: bool, name: str | None, seed: int,
+           batch: "Batch") -> None:
+    """Photographs to a gallery. A subfolder is an object and its images are views; an image at the top is an object."""
+    if add and force:
+        raise ParameterError("--add and --force exclude each other")
+    from common import atomic, store
+    from dylinkgm.galleries import GalleryFile
+    from dylinkgm.recognizer.gallery import Gallery
+
+    with atomic.locked(out):
+        exists = store.check_replaceable(out, GalleryFile) is not None
+        if exists and not (add or force):
+            raise DylinkError(f"{out}: is a gallery already; --add adds to it and --force replaces it")
+        if exists and add:
+            gallery = Gallery.load(out)
+            for option, wanted in (("method", method), ("seed", seed)):
+                if cli.given(option) and wanted != (has := getattr(gallery, option)):
+                    raise ParameterError(f"--{option} is {wanted}, but {out} was enrolled with {has}")
+            gallery.add(inputs, name=name, batch=batch)
+        else:
+            gallery = Gallery.enroll(inputs, method, name=name, seed=seed, batch=batch)
+            if exists and batch.failures:
+                raise DylinkError(f"{out}: is not replaced, because not every image could be enrolled")
+        _save(gallery, out, force)
+
+
+def _save(gallery: "Gallery", path: Path, force: bool = False) -> None:
+    gallery.history.append(cli.command_line())
+    gallery.save(path, force)
+    objects, views = len(gallery.objects), len(gallery.model.views)
+    console.note(f"{path}: {objects} object{'s' * (objects > 1)}, {views} view{'s' * (views > 1)}")
+
+
+@main.command()
+@gallery_argument
+@click.argument("names", metavar="OBJECT...", nargs=-1, required=True)
+@cli.shared_options
+def remove(gallery_file: Path, names: tuple[str, ...], batch: "Batch") -> None:
+    """Take objects out of a gallery."""
+    from common import atomic, store
+    from dylinkgm.recognizer.gallery import Gallery
+
+    store.header(gallery_file)
+    with atomic.locked(gallery_file):
+        gallery = Gallery.load(gallery_file)
+        gallery.remove(*names)
+        _save(gallery, gallery_file)
+
+
+@main.command()
+@gallery_argument
+@cli.inputs_argument("IMAGE_OR_FOLDER")
+@click.option("--all", "every", is_flag=True, help="Find every object in each image: one row for each.")
+@threshold_option
+@cli.format_option
+@cli.shared_options
+def recognize(gallery_file: Path, inputs: tuple[Path, ...], every: bool, threshold: float, format: str, batch: "Batch") -> None:
+    """Name the object in each image, and say where it is."""
+    from common.discovery import discover
+    from dylinkgm.recognizer.gallery import Gallery
+
+    gallery = Gallery.load(gallery_file, pictures=False)
+    if every and gallery.method != "pose":
+        raise ParameterError("--all needs a gallery of the pose method")
+    images = batch.map(partial(_rows, gallery, threshold, every), discover(inputs), "images")
+    _print(gallery, (row for rows in images for row in rows), format)
+
+
+def _rows(gallery: "Gallery", threshold: float, every: bool, found: "Found") -> list[dict[str, Any]]:
+    return [{"image": str(found), **answer.row()} for answer in gallery.answers(found.path, threshold, every)]
+
+
+def _print(gallery: "Gallery", rows: Any, format: str) -> None:
+    if format == "table":
+        rows = (row | {"label": "(unknown)" if row["label"] is None else row["label"]} for row in rows)
+    console.print_rows(rows, format, ("view", "candidates") if gallery.method == "pose" else ("view", *POSE_KEYS))
+
+
+@main.command()
+@gallery_argument
+@cli.inputs_argument("FOLDER")
+@click.option("--report", type=cli.PATH, help="Also write a page (.html) with the confusion matrix and the mistakes.")
+@threshold_option
+@cli.format_option
+@cli.shared_options
+def evaluate(gallery_file: Path, inputs: tuple[Path, ...], report: Path | None, threshold: float, format: str, batch: "Batch") -> None:
+    """Accuracy and confusions, on images whose objects are named as for `enroll`."""
+    from dylinkgm.recognizer import evaluation
+    from dylinkgm.recognizer.gallery import Gallery
+
+    if report:
+        from common import pages
+
+        pages.check_target(report)
+    gallery = Gallery.load(gallery_file, pictures=bool(report))
+    tally = evaluation.evaluate(gallery, inputs, threshold, batch)
+    console.print_rows(tally.rows(), format)
+    if report:
+        from dylinkgm.recognizer.report import write_report
+
+        write_report(gallery, tally, cli.command_line(), report)
+
+
+@main.command()
+@gallery_argument
+@click.argument("image", type=cli.PATH)
+@cli.output_option("The picture to write: .png, or .gif to see the links bind.")
+@threshold_option
+@cli.format_option
+@cli.shared_options
+def explain(gallery_file: Path, image: Path, out: Path, threshold: float, format: str, batch: "Batch") -> None:
+    """Draw why an image gets its answer."""
+    from dylinkgm.recognizer.gallery import Gallery
+
+    gallery = Gallery.load(gallery_file)
+    _print(gallery, [{"image": str(image), **gallery.explain(image, out, threshold).row()}], format)
+
+
+main.commands = {name: main.commands[name] for name in ("enroll", "recognize", "explain", "evaluate", "remove")} | main.commands

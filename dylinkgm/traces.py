@@ -1,0 +1,30 @@
+"""A match's course: g-cell activity over time."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from common.arrays import Floats, Ints
+from common.store import Record, check_indices
+
+
+@dataclass(frozen=True)
+class Trace(Record):
+    kind: ClassVar[str] = "trace"
+    name: str  # of the input's object
+    quantity: str
+    cells: tuple[str, ...]  # each g-cell's object
+    activities: Floats  # (iterations, g-cells)
+    leaders: Ints  # the g-cells of the winner and the runners-up
+    settled: int | None = None  # the iteration from which the strongest g-cell held still
+
+    def __post_init__(self) -> None:
+        check_indices([(self.leaders, min(len(self.cells), self.activities.shape[1]))])
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "object": self.name,
+            "winner": self.cells[self.leaders[0]],
+            "g-cells": len(self.cells),
+            "iterations": len(self.activities),
+            "settled": self.settled,
+        }

@@ -1,0 +1,3 @@
+from .constellations import pose_graph as pose_graph
+from .parameters import Sampling as Sampling
+from .sparse import graph_of as graph_of

@@ -1,0 +1,87 @@
+"""The `sgmaker` program."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from common import cli
+from common.errors import ParameterError
+from sgmaker.parameters import Sampling
+
+if TYPE_CHECKING:
+    from common.batch import Batch
+
+main = cli.program("sgmaker", "Sparse graphs from feature images and pyramids.")
+GRAPHS = ["common.graphs:Graph", "common.graphs:ModelGraph", "common.constellations:PoseGraph", "common.constellations:PoseModel"]
+
+
+@main.command("input")
+@cli.inputs_argument("FEATURES")
+@cli.folder_output
+@cli.parameter_options(Sampling, "sampling")
+@cli.shared_options
+def input_graphs(inputs: tuple[Path, ...], out: Path, sampling: Sampling, batch: "Batch") -> None:
+    """One graph from each feature image, or one pose graph from each pyramid."""
+    from common import constellations, graphs, pyramid, stage
+    from sgmaker import jobs
+
+    if stage.kind_of(inputs, out) == pyramid.Pyramid.kind:
+        cli.refuse_options(Sampling, "does not apply to pyramids")
+        recipe = stage.Recipe(cli.command_line(), constellations.PoseGraph, ())
+        stage.convert_each(jobs.pose_input, recipe, inputs, out, batch)
+    else:
+        recipe = stage.Recipe(cli.command_line(), graphs.Graph, (sampling,))
+        stage.convert_each(partial(jobs.classic_input, sampling), recipe, inputs, out, batch)
+
+
+@main.command()
+@cli.inputs_argument("FEATURES")
+@cli.output_option("The model to write.")
+@click.option("--map", "map_file", type=cli.PATH, help="For pose graphs and pyramids: their index map.")
+@cli.parameter_options(Sampling, "sampling")
+@cli.shared_options
+def model(inputs: tuple[Path, ...], out: Path, map_file: Path | None, sampling: Sampling, batch: "Batch") -> None:
+    """Many objects in one model: from feature images, or from pose graphs and their map."""
+    from common import constellations, graphs, index, pyramid, stage, store
+    from sgmaker import jobs
+
+    is_pose = stage.kind_of(inputs, out) in (pyramid.Pyramid.kind, constellations.PoseGraph.kind)
+    if is_pose != bool(map_file):
+        raise ParameterError("--map is needed for pose graphs and pyramids, and only for those")
+    if map_file:
+        cli.refuse_options(Sampling, "does not apply to the pose method")
+        map = store.read(map_file, index.IndexMap)
+        recipe = stage.Recipe(cli.command_line(), constellations.PoseModel, (), (map_file,))
+        stage.combine_all(partial(jobs.pose_part, map), partial(constellations.PoseModel.of, map), recipe, inputs, out, batch)
+    else:
+        recipe = stage.Recipe(cli.command_line(), graphs.ModelGraph, (sampling,))
+        stage.combine_all(partial(jobs.classic_part, sampling), graphs.ModelGraph.joined, recipe, inputs, out, batch)
+
+
+@main.command()
+@cli.inputs_argument("GRAPH")
+@cli.format_option
+@cli.shared_options
+def describe(inputs: tuple[Path, ...], format: str, batch: "Batch") -> None:
+    """Graphs as text: one row for each node."""
+    from common import console, discovery
+    from sgmaker import jobs
+
+    files = batch.map(jobs.describe, discovery.discover(inputs, discovery.HDF5))
+    console.print_rows((row for rows in files for row in rows), format)
+
+
+cli.add_info(main, GRAPHS)
+
+
+@main.command()
+@cli.parameter_options(Sampling, "sampling")
+@cli.show_options("overview", "labelled", "unlabelled", "gamma", "sampling", "maxima")
+def show(file: Path, out: Path, what: str | None, sampling: Sampling, batch: "Batch") -> None:
+    """Draw graphs over their images; or, from a feature image, how its nodes are chosen."""
+    from common.show import show
+    from sgmaker.pictures import drawings
+
+    show(file, what, drawings(sampling), out)
