@@ -43,7 +43,9 @@ def train_index(sample: Sequence[Floats], views: int, seed: int = 0) -> IndexMap
         _map_of(labels[members] if len(members) else parent[None], lower_side, STEPS_PER_UNIT, rng)[0]
         for parent, members in zip(upper, np.split(order, ends[:-1]), strict=True)
     ]
-    return IndexMap(mean, basis, upper, np.stack(lower), errors / np.float32(LABEL_LENGTH), Learning().error_window, views)
+    return IndexMap(
+        mean, basis, upper, np.stack(lower), errors / np.float32(LABEL_LENGTH), Learning().error_window, views
+    )
 
 
 def _principal_axes(constellations: Floats) -> tuple[Floats, Floats]:

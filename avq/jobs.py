@@ -20,7 +20,13 @@ from common.maps import VectorMap, read_map
 
 
 def train(
-    command: str, inputs: Sequence[Path], out: Path, start: Path | None, learning: Learning, sized: bool, batch: Batch
+    command: str,
+    inputs: Sequence[Path],
+    out: Path,
+    start: Path | None,
+    learning: Learning,
+    sized: bool,
+    batch: Batch,
 ) -> None:
     """`sized` says that the user asked for the size, which a map to start from must then have."""
     first = read_map(start) if start else None
@@ -29,7 +35,12 @@ def train(
     learning = replace(learning, size=len(first.hits)) if first else learning
     recipe = stage.Recipe(command, VectorMap, (learning,), (start,) if start else ())
     stage.combine_all(
-        _mini_block, lambda parts: training.train(MiniBlock.joined(parts), learning, first), recipe, inputs, out, batch
+        _mini_block,
+        lambda parts: training.train(MiniBlock.joined(parts), learning, first),
+        recipe,
+        inputs,
+        out,
+        batch,
     )
 
 
@@ -55,6 +66,13 @@ def _constellations(sample: frozenset[Path], found: Found) -> Floats | None:
 def mapping(map: VectorMap, found: Found) -> list[dict[str, Any]]:
     labels, errors = training.mapped(_mini_block(found), map)
     return [
-        {"file": str(found), "jet": jet, "label": label, "row": label // len(map.hits), "col": label % len(map.hits), "error": round(error, 5)}
+        {
+            "file": str(found),
+            "jet": jet,
+            "label": label,
+            "row": label // len(map.hits),
+            "col": label % len(map.hits),
+            "error": round(error, 5),
+        }
         for jet, (label, error) in enumerate(zip(labels.tolist(), errors.tolist(), strict=True))
     ]

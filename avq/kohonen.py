@@ -48,8 +48,17 @@ def learn(
 
 
 @kernel
-def _learn(units: Floats, size: int, wrap: bool, offsets: Ints, weights: Floats, samples: Floats, order: Array,
-           gains: Floats, errors: Floats) -> None:
+def _learn(
+    units: Floats,
+    size: int,
+    wrap: bool,
+    offsets: Ints,
+    weights: Floats,
+    samples: Floats,
+    order: Array,
+    gains: Floats,
+    errors: Floats,
+) -> None:
     """Eq. 2.5: move the winner and its neighbourhood towards each sample in turn."""
     depth = units.shape[1]
     for step in range(len(order)):

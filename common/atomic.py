@@ -74,6 +74,9 @@ def locked(path: Path) -> Iterator[None]:
     try:
         yield
     finally:
+        if lock.lock_counter == 1:
+            with suppress(OSError):  # a writer that waits on the removed file starts again with a new one
+                Path(lock.lock_file).unlink()
         lock.release()
 
 

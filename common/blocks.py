@@ -82,7 +82,10 @@ class MiniBlock(Record):
     def joined(cls, parts: Sequence["MiniBlock"]) -> "MiniBlock":
         for part in parts:
             parts[0].bank.check(part.bank, "one input", "the first")
-        jets, saliency = np.concatenate([part.jets for part in parts]), np.concatenate([part.saliency for part in parts])
+        jets, saliency = (
+            np.concatenate([part.jets for part in parts]),
+            np.concatenate([part.saliency for part in parts]),
+        )
         return cls(parts[0].bank, jets, saliency)
 
     def summary(self) -> dict[str, Any]:

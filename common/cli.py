@@ -66,8 +66,13 @@ def command_line() -> str:
 def shared_options(command: Command) -> Command:
     """--jobs, --scheduler and --quiet. The command gets them as `batch`; a failed item makes the status 1."""
 
-    @click.option("-j", "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N",
-                  help="Processes to work in; 1 means one thread in all.  [default: one per core]")
+    @click.option(
+        "-j",
+        "--jobs",
+        type=click.IntRange(1, MAX_JOBS),
+        metavar="N",
+        help="Processes to work in; 1 means one thread in all.  [default: one per core]",
+    )
     @click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster at this address.")
     @click.option("-q", "--quiet", is_flag=True, help="No progress or notes; errors are still shown.")
     @functools.wraps(command)
@@ -112,7 +117,9 @@ def given(name: str) -> bool:
     return click.get_current_context().get_parameter_source(name) is not click.core.ParameterSource.DEFAULT
 
 
-def refuse_options(kind: type[Parameters], reason: str, keep: tuple[str, ...] = (), also: tuple[str, ...] = ()) -> None:
+def refuse_options(
+    kind: type[Parameters], reason: str, keep: tuple[str, ...] = (), also: tuple[str, ...] = ()
+) -> None:
     """Options that would have no effect are a wrong call."""
     for name in (*(each.name for each in fields(kind)), *also):
         if given(name) and name not in keep:
@@ -130,7 +137,9 @@ def output_option(help: str) -> Decorator:
 format_option: Decorator = click.option(
     "--format", type=click.Choice(console.FORMATS), default="table", help="How results are printed."
 )
-name_option: Decorator = click.option("--name", help="The object's name.  [default: the subfolder's, or else the file's]")
+name_option: Decorator = click.option(
+    "--name", help="The object's name.  [default: the subfolder's, or else the file's]"
+)
 folder_output = output_option("An .h5 file for one input, or a folder.")
 picture_output = output_option("The picture to write (.png).")
 

@@ -33,14 +33,39 @@ def swatch_of(colours: Bytes, shapes: Ints, starts: Ints, width: int, height: in
     level = min(SWATCH_LEVEL, len(shapes) - 1)
     identity = np.array([1.0, 0, 0, 0, 1, 0])
     everywhere = np.ones((SWATCH, SWATCH), np.int8)
-    sample_swatch(colours, shapes, starts, level, identity, width, height, everywhere, 1, 1, planes, np.empty(4, np.float32))
+    sample_swatch(
+        colours,
+        shapes,
+        starts,
+        level,
+        identity,
+        width,
+        height,
+        everywhere,
+        1,
+        1,
+        planes,
+        np.empty(4, np.float32),
+    )
     planes[OBJECT_PLANE] *= 100
     return np.rint(planes[:3]).astype(np.int8)
 
 
 @kernel
-def sample_swatch(colours: Bytes, shapes: Ints, starts: Ints, level: int, pose: Array, width: int, height: int,
-                  wanted: Array, least: int, stride: int, planes: Floats, scratch: Floats) -> None:
+def sample_swatch(
+    colours: Bytes,
+    shapes: Ints,
+    starts: Ints,
+    level: int,
+    pose: Array,
+    width: int,
+    height: int,
+    wanted: Array,
+    least: int,
+    stride: int,
+    planes: Floats,
+    scratch: Floats,
+) -> None:
     """The four planes at every `stride`th point of a `width` by `height` object that lies at `pose`.
 
     They are zero where `wanted` is less than `least`, and outside the picture.

@@ -86,7 +86,14 @@ class Subgraphs:
         views = views or Views.of(graph.view, LONGEST_VIEW)
         height, width = (side - 2 * MARGIN for side in graph.view.picture.shape[:2])
         swatch = swatch_of(graph.colours, graph.shapes, starts_of(graph.shapes.prod(axis=1)), width, height)
-        return cls(views, swatch[None], starts_of([len(labels)]), graph.nodes, labels, index.nearest_units(labels, 1)[:, 0])
+        return cls(
+            views,
+            swatch[None],
+            starts_of([len(labels)]),
+            graph.nodes,
+            labels,
+            index.nearest_units(labels, 1)[:, 0],
+        )
 
     @classmethod
     def joined(cls, parts: Sequence["Subgraphs"]) -> "Subgraphs":
@@ -94,7 +101,10 @@ class Subgraphs:
             Views.joined([part.views for part in parts]),
             np.concatenate([part.swatches for part in parts]),
             starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
-            *(np.concatenate([getattr(part, name) for part in parts]) for name in ("nodes", "labels", "units")),
+            *(
+                np.concatenate([getattr(part, name) for part in parts])
+                for name in ("nodes", "labels", "units")
+            ),
         )
 
     def view(self, index: int) -> tuple[View, Array]:
@@ -106,7 +116,12 @@ class Subgraphs:
         counts = np.diff(self.starts)
         kept = np.repeat(np.isin(np.arange(len(counts)), indices), counts)
         return Subgraphs(
-            self.views.taken(indices), self.swatches[indices], starts_of(counts[indices]), self.nodes[kept], self.labels[kept], self.units[kept]
+            self.views.taken(indices),
+            self.swatches[indices],
+            starts_of(counts[indices]),
+            self.nodes[kept],
+            self.labels[kept],
+            self.units[kept],
         )
 
 
@@ -123,7 +138,9 @@ class PoseModel(Record):
             raise ValueError("the nodes and their labels do not fit")
         if graphs.swatches.shape != (len(graphs.views), 3, SWATCH, SWATCH):
             raise ValueError("the colours do not fit the views")
-        check_indices([(graphs.units, self.map.size), (graphs.starts, count + 1), (graphs.nodes[:, LEVEL], MAX_LEVELS)])
+        check_indices(
+            [(graphs.units, self.map.size), (graphs.starts, count + 1), (graphs.nodes[:, LEVEL], MAX_LEVELS)]
+        )
 
     @classmethod
     def of(cls, map: IndexMap, parts: Sequence[Subgraphs]) -> "PoseModel":

@@ -45,7 +45,9 @@ def styled() -> Iterator[None]:
         yield
 
 
-def panels(rows: int, cols: int, width: float = 3.2, height: float = 3.2, title: str = "", **options: Any) -> tuple[Figure, Array]:
+def panels(
+    rows: int, cols: int, width: float = 3.2, height: float = 3.2, title: str = "", **options: Any
+) -> tuple[Figure, Array]:
     """A figure and its flat array of axes, each `width` by `height` inches."""
     figure = Figure((cols * width, rows * height + 0.3 * bool(title)), DPI, layout="constrained")
     if title:
@@ -94,7 +96,11 @@ def draw_jets(axes: Axes, jets: Array, bank: Bank, across: int, title: str = "")
     """An array of jet images (figure 5.8): orientation runs across; real frequencies lie above imaginary ones."""
     tiles = jets[:MOST_TILES].reshape(-1, 2 * bank.frequencies, bank.orientations)
     tiles = np.pad(tiles, ((0, -len(tiles) % across), (0, 1), (0, 1)), constant_values=np.nan)
-    sheet = tiles.reshape(-1, across, *tiles.shape[1:]).swapaxes(1, 2).reshape(-1, across * tiles.shape[2])[:-1, :-1]
+    sheet = (
+        tiles.reshape(-1, across, *tiles.shape[1:])
+        .swapaxes(1, 2)
+        .reshape(-1, across * tiles.shape[2])[:-1, :-1]
+    )
     reach = float(np.abs(jets).max(initial=1e-9))
     colours = matplotlib.colormaps["RdBu_r"].with_extremes(bad="#555555")
     draw(axes, sheet, title, cmap=colours, vmin=-reach, vmax=reach, interpolation="nearest")
@@ -125,4 +131,6 @@ def save_film(frames: Sequence[Image.Image], milliseconds: int, path: Path) -> N
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     with replacing_document(path, SIGNATURE.encode()) as temporary:
         durations = [milliseconds] * len(rest) + [2500]
-        first.save(temporary, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, comment=SIGNATURE)
+        first.save(
+            temporary, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, comment=SIGNATURE
+        )

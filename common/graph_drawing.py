@@ -29,8 +29,15 @@ def draw_graph(axes: Axes, graph: Graph, labelled: bool, title: str = "") -> Non
     axes.scatter(*graph.positions.T, 14, figures.YELLOW, edgecolors="black", linewidths=0.5, zorder=3)
     halo = [patheffects.withStroke(linewidth=2, foreground="black")]
     for node in range(len(graph.labels) * labelled):
-        axes.annotate(f"{node},{graph.labels[node]}", tuple(graph.positions[node]), (3, 3), textcoords="offset points",
-                      color="white", fontsize=7, path_effects=halo)
+        axes.annotate(
+            f"{node},{graph.labels[node]}",
+            tuple(graph.positions[node]),
+            (3, 3),
+            textcoords="offset points",
+            color="white",
+            fontsize=7,
+            path_effects=halo,
+        )
 
 
 def draw_pose_graph(axes: Axes, view: View, nodes: Array, title: str = "") -> None:
@@ -39,14 +46,23 @@ def draw_pose_graph(axes: Axes, view: View, nodes: Array, title: str = "") -> No
     nodes = nodes[nodes[:, ROLE] & OTHER_BACKDROP == 0]
     points = constellations.positions(nodes)
     ends = points + 2.5 * CIRCLE[nodes[:, DIRECTION]] * SIZES[nodes[:, LEVEL], None]
-    draw_lines(axes, view.in_photograph(points), view.in_photograph(ends), array=nodes[:, LEVEL], cmap="spring", linewidth=0.7)
+    draw_lines(
+        axes,
+        view.in_photograph(points),
+        view.in_photograph(ends),
+        array=nodes[:, LEVEL],
+        cmap="spring",
+        linewidth=0.7,
+    )
 
 
 def model_figure(model: ModelGraph | PoseModel, labelled: bool = False) -> Figure:
     count = len(model.views)
     indices = range(0, count, -(-count // MOST_VIEWS))
     title = f"{len(indices)} of {count} views" * (len(indices) < count)
-    figure, panels = figures.grid(len(indices), 3.6 if labelled else 2.2, title, 3 if labelled else 5 + (count > 10))
+    figure, panels = figures.grid(
+        len(indices), 3.6 if labelled else 2.2, title, 3 if labelled else 5 + (count > 10)
+    )
     for index, axes in zip(indices, panels, strict=True):
         name = figures.short(model.views.names[index], 22)
         if isinstance(model, PoseModel):

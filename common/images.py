@@ -69,7 +69,9 @@ def _decode(file: BinaryIO, suffix: str) -> Array:
         return _decode_tiff(file)
     with Image.open(file) as image:
         # A camera's MPO holds previews and depth maps after the photograph; they are not pages.
-        _check_extent(image.width, image.height, 1 if image.format == "MPO" else getattr(image, "n_frames", 1))
+        _check_extent(
+            image.width, image.height, 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+        )
         if image.format == "PNG" and start[24] == 16:  # Pillow would keep 8 bits of 16-bit colour
             import imagecodecs
 
@@ -109,8 +111,9 @@ def _decode_tiff(file: BinaryIO) -> Array:
 
 def _tiff_colours(pixels: Array, page: Any, kind: str, colours: int) -> Array:
     if kind == "PALETTE":
-        pixels = np.dstack([_unit_range(page.colormap.T)[pixels[..., 0].astype(np.uint16)],
-                            _unit_range(pixels[..., 1:])])
+        pixels = np.dstack(
+            [_unit_range(page.colormap.T)[pixels[..., 0].astype(np.uint16)], _unit_range(pixels[..., 1:])]
+        )
         return pixels
     if pixels.dtype.kind == "u" and page.bitspersample not in (8, 16, 32, 64):
         pixels = pixels / np.float32(2 ** np.max(page.bitspersample) - 1)

@@ -46,7 +46,11 @@ class IndexMap(Record):
         return nearest_units(labels, self.upper, self.lower, count)
 
     def summary(self) -> dict[str, Any]:
-        return {"units": f"{len(self.upper)} x {self.lower.shape[1]}", "dimensions": LABEL_SIZE, "views": self.trained_on}
+        return {
+            "units": f"{len(self.upper)} x {self.lower.shape[1]}",
+            "dimensions": LABEL_SIZE,
+            "views": self.trained_on,
+        }
 
 
 def project(constellations: Floats, mean: Floats, basis: Floats) -> Array:
@@ -85,7 +89,9 @@ def _round(first: Lanes, second: Lanes, third: Lanes, scratch: Floats, label: Ar
     store(scratch, 16, second * gain)
     store(scratch, 32, third * gain)
     for index in range(LABEL_SIZE):
-        label[index] = np.int32(min(max(scratch[index], np.float32(-127)), np.float32(127)) + np.float32(128.5)) - 128
+        label[index] = (
+            np.int32(min(max(scratch[index], np.float32(-127)), np.float32(127)) + np.float32(128.5)) - 128
+        )
 
 
 @inlined

@@ -39,7 +39,9 @@ def embedded(picture: Path | Image.Image | Array) -> str:
 def write(template: Path, path: Path, **values: Any) -> None:
     """Fill a template, which may extend `page.html`. Every value is escaped."""
     loader = jinja2.FileSystemLoader([template.parent, Path(__file__).with_name("templates")])
-    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
     environment.filters.update(embedded=embedded, text=printable, percent=lambda share: f"{100 * share:.1f}%")
     page = environment.get_template(template.name).render(values)
     with replacing_document(path, SIGNATURE) as temporary:

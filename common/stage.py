@@ -39,7 +39,9 @@ class Recipe:
     def provenance(self, inputs: Iterable[Provenance]) -> Provenance:
         history: dict[str, None] = {}
         parameters: dict[str, Any] = {}
-        fingerprint = store.digest(_version(), self.product.kind, self.variant, json.dumps(store.settings(*self.parameters)))
+        fingerprint = store.digest(
+            _version(), self.product.kind, self.variant, json.dumps(store.settings(*self.parameters))
+        )
         for source in (*inputs, *(store.header(path)[1] for path in self.also_reads)):
             history |= dict.fromkeys(source.history)
             parameters |= source.parameters
@@ -117,8 +119,14 @@ class _Conversion:
                 ):
                     os.utime(target)  # Make goes by the time
                 return False
-            if self.destination.is_folder and old.image not in ("", source.image) and Path(old.image).exists():
-                raise DylinkError(f"{found}: {target} was made from {old.image}; choose another output folder")
+            if (
+                self.destination.is_folder
+                and old.image not in ("", source.image)
+                and Path(old.image).exists()
+            ):
+                raise DylinkError(
+                    f"{found}: {target} was made from {old.image}; choose another output folder"
+                )
         self.convert(found, lambda record: store.write(target, record, provenance))
         return True
 
@@ -147,7 +155,12 @@ def convert_images(
 
 
 def convert_each(
-    convert: Convert, recipe: Recipe, inputs: Sequence[Path], out: Path, batch: Batch, images: Iterable[Found] | None = None
+    convert: Convert,
+    recipe: Recipe,
+    inputs: Sequence[Path],
+    out: Path,
+    batch: Batch,
+    images: Iterable[Found] | None = None,
 ) -> None:
     conversion = _Conversion(convert, recipe, Destination.given(out, inputs), bool(images))
     made = skipped = 0

@@ -16,7 +16,10 @@ main = cli.program("dylinkgm", "Recognise objects by dynamic link graph matching
 POSE_KEYS = ("x", "y", "angle", "scale")
 
 threshold_option = click.option(
-    "--threshold", type=float, default=THRESHOLD, callback=lambda _context, _option, value: check_threshold(value),
+    "--threshold",
+    type=float,
+    default=THRESHOLD,
+    callback=lambda _context, _option, value: check_threshold(value),
     help="The score from which an object is named; below it the answer is unknown.",
 )
 
@@ -35,15 +38,31 @@ def _priors(_context: click.Context, _option: click.Parameter, values: tuple[str
 @main.command()
 @click.argument("model_file", metavar="MODEL", type=cli.PATH)
 @cli.inputs_argument("GRAPH")
-@click.option("--trace", type=cli.PATH, help="Keep g-cell activity over time: an .h5 file for one graph, or a folder.")
-@click.option("--prior", "priors", multiple=True, metavar="OBJECT=P", callback=_priors,
-              help="Expect this object, from 0 (not at all) to 1; repeatable (6.2.3).")
+@click.option(
+    "--trace", type=cli.PATH, help="Keep g-cell activity over time: an .h5 file for one graph, or a folder."
+)
+@click.option(
+    "--prior",
+    "priors",
+    multiple=True,
+    metavar="OBJECT=P",
+    callback=_priors,
+    help="Expect this object, from 0 (not at all) to 1; repeatable (6.2.3).",
+)
 @threshold_option
 @cli.format_option
 @cli.parameter_options(Matching, "matching")
 @cli.shared_options
-def match(model_file: Path, inputs: tuple[Path, ...], trace: Path | None, priors: dict[str, float], threshold: float,
-          format: str, matching: Matching, batch: "Batch") -> None:
+def match(
+    model_file: Path,
+    inputs: tuple[Path, ...],
+    trace: Path | None,
+    priors: dict[str, float],
+    threshold: float,
+    format: str,
+    matching: Matching,
+    batch: "Batch",
+) -> None:
     """Graphs against a model: g-cell activities and the winner. The model says which method is used."""
     from common import console, stage
     from dylinkgm import galleries, traces
@@ -53,7 +72,9 @@ def match(model_file: Path, inputs: tuple[Path, ...], trace: Path | None, priors
     is_pose = galleries.method_of(model) == "pose"
     if is_pose:
         cli.refuse_options(Matching, "applies to the classic method only")
-    recipe = stage.Recipe(cli.command_line(), traces.Trace, () if is_pose else (matching,), (model_file,), repr(priors))
+    recipe = stage.Recipe(
+        cli.command_line(), traces.Trace, () if is_pose else (matching,), (model_file,), repr(priors)
+    )
     destination = stage.Destination.given(trace, inputs) if trace else None
     job = MatchJob(matcher_for(model, matching, priors), threshold, recipe, destination)
     hidden = ("view",) if is_pose else ("view", *POSE_KEYS, "activities")
@@ -62,7 +83,9 @@ def match(model_file: Path, inputs: tuple[Path, ...], trace: Path | None, priors
 
 @main.command()
 @click.argument("model_file", metavar="MODEL", type=cli.PATH)
-@click.option("--mixing", default=1.0, help="Relative mixing factor: the share of shareable nodes that are shared.")
+@click.option(
+    "--mixing", default=1.0, help="Relative mixing factor: the share of shareable nodes that are shared."
+)
 @click.option("--seed", default=Matching.seed, help="Seed of the choice of shared nodes.")
 @cli.format_option
 @cli.shared_options
@@ -78,7 +101,15 @@ def mixing(model_file: Path, mixing: float, seed: int, format: str, batch: "Batc
     console.print_rows(mixing_rows(model, matching), format)
 
 
-cli.add_info(main, ["dylinkgm.galleries:GalleryFile", "dylinkgm.traces:Trace", "common.graphs:ModelGraph", "common.constellations:PoseModel"])
+cli.add_info(
+    main,
+    [
+        "dylinkgm.galleries:GalleryFile",
+        "dylinkgm.traces:Trace",
+        "common.graphs:ModelGraph",
+        "common.constellations:PoseModel",
+    ],
+)
 
 
 @main.command()

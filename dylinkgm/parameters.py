@@ -18,7 +18,8 @@ def check_threshold(threshold: float) -> float:
 @dataclass(frozen=True)
 class Matching(Parameters):
     links: str = option(
-        "correlation", "Links by feature correlation (Eq. 4.13 to 4.17), or between identical labels (4.10 to 4.12).",
+        "correlation",
+        "Links by feature correlation (Eq. 4.13 to 4.17), or between identical labels (4.10 to 4.12).",
         choices=("correlation", "identical"),
     )
     directed: bool = option(False, "Keep the edges' directions.")
@@ -38,7 +39,8 @@ class Matching(Parameters):
     euler_step: float = option(1.0, "Time step of Eq. 4.20.", 0.01, 1)
 
     dynamic: str = option(
-        "rail", "Link update 1 (Eq. 4.23), 2 (decay and correlation) or 3 (rail capture, Eq. 4.24).",
+        "rail",
+        "Link update 1 (Eq. 4.23), 2 (decay and correlation) or 3 (rail capture, Eq. 4.24).",
         choices=("constant", "hebbian", "rail"),
     )
     initial: float = option(0.1, "J/T of every link at the start.", 0, 1)
@@ -47,7 +49,9 @@ class Matching(Parameters):
     kappa: float = option(2.0, "Update 2: the weight of correlation.", 0, 1000)
     peak: float = option(0.2, "Update 3: P, the peak of the parabola.", 0, 1)
     d1: float = option(4.0, "Update 3: the gain when correlated.", 0, 1000)
-    d2: float = option(-1.0, "Update 3: the gain when anti-correlated; -1 derives it from the graph.", -1, 1000)
+    d2: float = option(
+        -1.0, "Update 3: the gain when anti-correlated; -1 derives it from the graph.", -1, 1000
+    )
 
     spotlight: int = option(2, "Input neurons that are lit at once.", 1, 4000)
     window: int = option(20, "Iterations for which the strongest g-cell must hold still.", 1, 100_000)

@@ -23,7 +23,8 @@ AT_ONCE = 4  # columns that a kernel works on together
 
 _swapped = picker(*range(8, 16), *range(8))
 _before, _own, _after = (
-    picker(*(lane + part for lane in range(first, first + GROUP) for part in (0, 8)), 0, 0, 0, 0) for first in range(3)
+    picker(*(lane + part for lane in range(first, first + GROUP) for part in (0, 8)), 0, 0, 0, 0)
+    for first in range(3)
 )
 _first_eight, _next_four = picker(*range(8)), picker(*range(8, 12))
 
@@ -45,7 +46,18 @@ class Band:
         shape = (top + rows - 1) // stride - top // stride + neighbours, (cols - 1) // stride + neighbours
         coarse = np.empty((shape[0], shape[1] + 1, 16), np.float32)
         line = np.zeros(((shape[1] + 2) * stride + len(self.down) + AT_ONCE, 16), np.float32)
-        _filter(plane, wrap, first * stride, before * stride, stride, self.down, self.across, self.mixing, line, coarse)
+        _filter(
+            plane,
+            wrap,
+            first * stride,
+            before * stride,
+            stride,
+            self.down,
+            self.across,
+            self.mixing,
+            line,
+            coarse,
+        )
         _interpolate(coarse, self.interpolation, top % stride, line, out, offset, count)
 
 
@@ -68,9 +80,13 @@ def band(wavelength: float, sigma: float, first: int, count: int, tuning: bool, 
     return Band(
         stride,
         np.hstack([down.real, down.imag]).astype(np.float32),
-        np.hstack([across.real, across.real, -across.imag, across.imag]).astype(np.float32).reshape(-1, 2, 16),
+        np.hstack([across.real, across.real, -across.imag, across.imag])
+        .astype(np.float32)
+        .reshape(-1, 2, 16),
         np.outer((2, -1) if tuning else (1, 0), np.tile((1, is_complex), 8)).astype(np.float32),
-        np.exp(-((distances / spread) ** 2) / 2).astype(np.float32) if spread else np.ones((1, 1), np.float32),
+        np.exp(-((distances / spread) ** 2) / 2).astype(np.float32)
+        if spread
+        else np.ones((1, 1), np.float32),
     )
 
 
@@ -99,8 +115,18 @@ def _filter_columns(plane: Floats, wrap: bool, top: int, taps: Floats, line: Flo
 
 
 @kernel
-def _filter(plane: Floats, wrap: bool, top: int, left: int, stride: int, down: Floats, across: Floats, mixing: Floats,
-            line: Floats, coarse: Array) -> None:
+def _filter(
+    plane: Floats,
+    wrap: bool,
+    top: int,
+    left: int,
+    stride: int,
+    down: Floats,
+    across: Floats,
+    mixing: Floats,
+    line: Floats,
+    coarse: Array,
+) -> None:
     """The responses at every `stride`th pixel, from row `top` and from `left` columns before the first."""
     cols, reach = plane.shape[1] - AT_ONCE, len(down) // 2
     start = left + reach
@@ -112,7 +138,10 @@ def _filter(plane: Floats, wrap: bool, top: int, left: int, stride: int, down: F
             a = b = c = d = load(down, 0, 16) * 0.0
             for tap in range(len(across)):
                 real, imaginary = load(across, tap * 32, 16), load(across, tap * 32 + 16, 16)
-                one, next_one = load(line, (col * stride + tap) * 16, 16), load(line, ((col + 1) * stride + tap) * 16, 16)
+                one, next_one = (
+                    load(line, (col * stride + tap) * 16, 16),
+                    load(line, ((col + 1) * stride + tap) * 16, 16),
+                )
                 a, b = a + real * one, b + imaginary * _swapped(one, one)
                 c, d = c + real * next_one, d + imaginary * _swapped(next_one, next_one)
             store(coarse, (row * coarse.shape[1] + col) * 16, _tuned(a + b, mixing))
@@ -129,7 +158,9 @@ def _blend(values: Floats, at: int, step: int, weights: Floats) -> Lanes:
 
 
 @kernel
-def _interpolate(coarse: Floats, weights: Floats, phase: int, line: Floats, out: Floats, offset: int, count: int) -> None:
+def _interpolate(
+    coarse: Floats, weights: Floats, phase: int, line: Floats, out: Floats, offset: int, count: int
+) -> None:
     rows, cols, depth = out.shape
     stride, width = len(weights), coarse.shape[1]
     for row in range(rows):

@@ -44,7 +44,14 @@ def block_of(pixels: Pixels, filters: Filters, name: str, source: str, in_strips
     jets = Strips((*grey.shape, filters.frequencies, filters.orientations), np.dtype(np.complex64), rows_of)
     ranges = (np.array(filters.span(part), np.int32) for part in ("jets", "saliency"))
     view = _thumbnail(pixels, name, source)
-    return Block(view, _bank(filters), np.array(filters.wavelengths), *ranges, jets if in_strips else jets[:], magnitudes)
+    return Block(
+        view,
+        _bank(filters),
+        np.array(filters.wavelengths),
+        *ranges,
+        jets if in_strips else jets[:],
+        magnitudes,
+    )
 
 
 def laplacian(grey: Floats) -> Floats:
@@ -99,5 +106,11 @@ def _bank(filters: Filters) -> Bank:
 def _thumbnail(pixels: Pixels, name: str, source: str) -> View:
     """For drawing on."""
     step = -(-max(pixels.shape[:2]) // CLASSIC_SIDE)
-    picture = pixels[step // 2 :: step, step // 2 :: step] if min(pixels.shape[:2]) > step else pixels[::step, ::step]
-    return View(name, source, images.as_bytes(picture).copy(), np.array([0.0, 0, pixels.shape[1], pixels.shape[0]]))
+    picture = (
+        pixels[step // 2 :: step, step // 2 :: step]
+        if min(pixels.shape[:2]) > step
+        else pixels[::step, ::step]
+    )
+    return View(
+        name, source, images.as_bytes(picture).copy(), np.array([0.0, 0, pixels.shape[1], pixels.shape[0]])
+    )

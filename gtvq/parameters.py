@@ -32,7 +32,9 @@ class Filters(Parameters):
         if (count := self.orientations * self.frequencies) > MAX_FILTERS:
             raise ParameterError(f"{count} filters are more than the limit of {MAX_FILTERS}")
         if (width := self.wavelengths[0] * self.sigma / (2 * math.pi)) > MAX_WINDOW:
-            raise ParameterError(f"the widest window, {width:.3g} pixels, is more than the limit of {MAX_WINDOW}")
+            raise ParameterError(
+                f"the widest window, {width:.3g} pixels, is more than the limit of {MAX_WINDOW}"
+            )
         self.span("jets"), self.span("saliency")
 
     @property
@@ -46,14 +48,17 @@ class Filters(Parameters):
         first, last = (getattr(self, f"{name}_{end}") for end in ("from", "to"))
         first, last = (0, 0) if count == 1 else (first + count * (first < 0), last + count * (last < 0))
         if not 0 <= first <= last < count:
-            raise ParameterError(f"--{name}-from and --{name}-to must be a range within the {count} frequencies")
+            raise ParameterError(
+                f"--{name}-from and --{name}-to must be a range within the {count} frequencies"
+            )
         return first, last + 1
 
 
 @dataclass(frozen=True)
 class Selection(Parameters):
     by: str = option(
-        "maxima", "Every jet above the threshold, their local maxima, or the largest alone.",
+        "maxima",
+        "Every jet above the threshold, their local maxima, or the largest alone.",
         choices=("threshold", "maxima", "maximum"),
     )
     threshold: float = option(50.0, "Percent of the way from the smallest saliency to the largest.", 0, 100)

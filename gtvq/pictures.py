@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import hsv_to_rgb
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
 
 from common import figures
 from common.arrays import Array
@@ -25,10 +26,16 @@ LARGEST_PANEL = 256  # pixels of a response that are drawn along its longer side
 
 def drawings(at: tuple[int, int] | None = None) -> Drawings:
     of_block: dict[str, Painter] = {
-        "saliency": _saliency, "continuity": _continuity, "histogram": _histogram, "jet": partial(_jet, at=at),
+        "saliency": _saliency,
+        "continuity": _continuity,
+        "histogram": _histogram,
+        "jet": partial(_jet, at=at),
     }
     of_features: dict[str, Painter] = {
-        "labels": _labels, "error": _error, "continuity": _continuity, "saliency": _saliency,
+        "labels": _labels,
+        "error": _error,
+        "continuity": _continuity,
+        "saliency": _saliency,
     }
     parts = {"magnitude": np.abs, "real": np.real, "imaginary": np.imag}
     return {
@@ -64,10 +71,18 @@ def _saliency(axes: Axes, record: Block | FeatureImage) -> None:
 
 def _continuity(axes: Axes, record: Block | FeatureImage) -> None:
     if isinstance(record, Block):
-        values = np.concatenate([part for *_, part in with_continuity(record, Quantisation().continuity_radius)])
+        values = np.concatenate(
+            [part for *_, part in with_continuity(record, Quantisation().continuity_radius)]
+        )
     else:
         values = record.continuity
-    figures.draw(axes, values, "Continuity", vmin=np.percentile(values[record.saliency >= record.saliency.mean()], 1), vmax=1)
+    figures.draw(
+        axes,
+        values,
+        "Continuity",
+        vmin=np.percentile(values[record.saliency >= record.saliency.mean()], 1),
+        vmax=1,
+    )
 
 
 def _error(axes: Axes, features: FeatureImage) -> None:
@@ -84,14 +99,24 @@ def _labels(axes: Axes, features: FeatureImage) -> None:
 
 def _thinned(block: Block) -> Array:
     step = -(-max(block.jets.shape[:2]) // LARGEST_PANEL)
-    return np.concatenate([block.responses(slice(row, row + 1))[:, ::step] for row in range(0, block.jets.shape[0], step)])
+    return np.concatenate(
+        [block.responses(slice(row, row + 1))[:, ::step] for row in range(0, block.jets.shape[0], step)]
+    )
 
 
 def _histogram(axes: Axes, block: Block) -> None:
     jets = _thinned(block)
-    axes.hist([jets.real.ravel(), jets.imag.ravel()], 60, histtype="step", log=True, label=["real", "imaginary"],
-              color=[figures.BLUE, figures.ORANGE])
+    axes.hist(
+        [jets.real.ravel(), jets.imag.ravel()],
+        60,
+        histtype="step",
+        log=True,
+        label=["real", "imaginary"],
+        color=[figures.BLUE, figures.ORANGE],
+    )
     axes.set(title="Components", xlabel="response")
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_minor_formatter(NullFormatter())
     axes.legend(fontsize=7, loc="upper left", handlelength=1)
 
 
@@ -109,11 +134,20 @@ def _responses(name: str, part: Callable[[Array], Array], block: Block) -> Figur
     values = part(_thinned(block))[:, :, ::-1]
     rows, cols, frequencies, count = values.shape
     values = values / np.abs(values).max(axis=(0, 1, 3), keepdims=True).clip(1e-30)
-    figure, (axes,) = figures.panels(1, 1, 9, min(max(8.4 * frequencies * rows / (count * cols), 1.5), 12) + 0.7)
+    figure, (axes,) = figures.panels(
+        1, 1, 9, min(max(8.4 * frequencies * rows / (count * cols), 1.5), 12) + 0.7
+    )
     sheet = values.transpose(2, 0, 3, 1).reshape(frequencies * rows, count * cols)
-    figures.draw(axes, sheet, f"{figures.short(block.view.name)}: {name} of each filter's response", signed=name != "magnitude")
+    figures.draw(
+        axes,
+        sheet,
+        f"{figures.short(block.view.name)}: {name} of each filter's response",
+        signed=name != "magnitude",
+    )
     axes.set_xticks((np.arange(count) + 0.5) * cols, [f"{180 * each / count:.3g}°" for each in range(count)])
-    axes.set_yticks((np.arange(frequencies) + 0.5) * rows, [f"λ {each:.3g}" for each in block.wavelengths[::-1]])
+    axes.set_yticks(
+        (np.arange(frequencies) + 0.5) * rows, [f"λ {each:.3g}" for each in block.wavelengths[::-1]]
+    )
     axes.hlines(np.arange(1, frequencies) * rows - 0.5, -0.5, count * cols - 0.5, figures.GREY, linewidth=0.6)
     axes.vlines(np.arange(1, count) * cols - 0.5, -0.5, frequencies * rows - 0.5, figures.GREY, linewidth=0.6)
     return figure
@@ -134,7 +168,9 @@ def _levels(pyramid: Pyramid) -> Figure:
     figure, axes = figures.grid(len(pyramid.shapes) + 1, title=pyramid.view.name)
     figures.draw_view(axes[0], pyramid.view, "Working picture", alpha_is_mask=True)
     for index, each in enumerate(axes[1:]):
-        field = pyramid.level(index)[..., :DIRECTIONS] @ np.exp(2j * math.pi * np.arange(DIRECTIONS) / DIRECTIONS)
+        field = pyramid.level(index)[..., :DIRECTIONS] @ np.exp(
+            2j * math.pi * np.arange(DIRECTIONS) / DIRECTIONS
+        )
         strength = np.sqrt(np.abs(field) / max(np.abs(field).max(), 1e-9))
         hsv = np.dstack([np.angle(field) / (2 * math.pi) % 1, np.ones_like(strength), strength])
         figures.draw(each, hsv_to_rgb(hsv.clip(0, 1)), f"Level {index}", interpolation="nearest")

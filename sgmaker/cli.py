@@ -14,7 +14,12 @@ if TYPE_CHECKING:
     from common.batch import Batch
 
 main = cli.program("sgmaker", "Sparse graphs from feature images and pyramids.")
-GRAPHS = ["common.graphs:Graph", "common.graphs:ModelGraph", "common.constellations:PoseGraph", "common.constellations:PoseModel"]
+GRAPHS = [
+    "common.graphs:Graph",
+    "common.graphs:ModelGraph",
+    "common.constellations:PoseGraph",
+    "common.constellations:PoseModel",
+]
 
 
 @main.command("input")
@@ -42,7 +47,9 @@ def input_graphs(inputs: tuple[Path, ...], out: Path, sampling: Sampling, batch:
 @click.option("--map", "map_file", type=cli.PATH, help="For pose graphs and pyramids: their index map.")
 @cli.parameter_options(Sampling, "sampling")
 @cli.shared_options
-def model(inputs: tuple[Path, ...], out: Path, map_file: Path | None, sampling: Sampling, batch: "Batch") -> None:
+def model(
+    inputs: tuple[Path, ...], out: Path, map_file: Path | None, sampling: Sampling, batch: "Batch"
+) -> None:
     """Many objects in one model: from feature images, or from pose graphs and their map."""
     from common import constellations, graphs, index, pyramid, stage, store
     from sgmaker import jobs
@@ -54,10 +61,19 @@ def model(inputs: tuple[Path, ...], out: Path, map_file: Path | None, sampling: 
         cli.refuse_options(Sampling, "does not apply to the pose method")
         map = store.read(map_file, index.IndexMap)
         recipe = stage.Recipe(cli.command_line(), constellations.PoseModel, (), (map_file,))
-        stage.combine_all(partial(jobs.pose_part, map), partial(constellations.PoseModel.of, map), recipe, inputs, out, batch)
+        stage.combine_all(
+            partial(jobs.pose_part, map),
+            partial(constellations.PoseModel.of, map),
+            recipe,
+            inputs,
+            out,
+            batch,
+        )
     else:
         recipe = stage.Recipe(cli.command_line(), graphs.ModelGraph, (sampling,))
-        stage.combine_all(partial(jobs.classic_part, sampling), graphs.ModelGraph.joined, recipe, inputs, out, batch)
+        stage.combine_all(
+            partial(jobs.classic_part, sampling), graphs.ModelGraph.joined, recipe, inputs, out, batch
+        )
 
 
 @main.command()

@@ -57,17 +57,38 @@ def pose_graph(pyramid: Pyramid) -> PoseGraph:
     saliency = np.empty(peaks.shape[:2], np.float32)
     on_object = np.empty((2, *saliency.shape), np.float32)
     for backdrop, fields in enumerate(pyramid.fields):
-        _peaks(fields, pyramid.shapes, starts, cell, _ONLY_DIRECTIONS, peaks[backdrop], saliency[backdrop],
-               on_object[0, backdrop], on_object[1, backdrop])
+        _peaks(
+            fields,
+            pyramid.shapes,
+            starts,
+            cell,
+            _ONLY_DIRECTIONS,
+            peaks[backdrop],
+            saliency[backdrop],
+            on_object[0, backdrop],
+            on_object[1, backdrop],
+        )
     kept = saliency > max(FLOOR * saliency[0].max(), FAINTEST)
     if pyramid.is_model:
-        peaks[..., ROLE], kept = _model_roles(kept & (on_object[0] > ON_OBJECT_FROM), on_object[1] < INSIDE_FROM)
+        peaks[..., ROLE], kept = _model_roles(
+            kept & (on_object[0] > ON_OBJECT_FROM), on_object[1] < INSIDE_FROM
+        )
     in_cell, backdrops = np.nonzero(kept.T)
     nodes = peaks[backdrops, in_cell]
     constellations = np.empty((len(nodes), RAW_SIZE), np.float32)
     scratch = np.empty((len(_POINTS), 2 * CHANNELS), np.float32)
-    _describe(pyramid.fields, pyramid.shapes, starts, backdrops.astype(np.int32), _POINTS, CIRCLE,
-              _ONLY_DIRECTIONS, nodes, constellations, scratch)
+    _describe(
+        pyramid.fields,
+        pyramid.shapes,
+        starts,
+        backdrops.astype(np.int32),
+        _POINTS,
+        CIRCLE,
+        _ONLY_DIRECTIONS,
+        nodes,
+        constellations,
+        scratch,
+    )
     colours = np.empty((starts[-1], 4), np.uint8)
     _colours(pyramid.fields[0, 0], colours)
     return PoseGraph(pyramid.view, pyramid.is_model, pyramid.shapes, nodes, constellations, colours)
@@ -87,8 +108,17 @@ def _model_roles(kept: Array, on_outline: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _peaks(fields: Floats, shapes: Ints, starts: Ints, cell: int, directions: Floats, peaks: Array,
-           saliency: Floats, on_narrow: Floats, on_wide: Floats) -> None:
+def _peaks(
+    fields: Floats,
+    shapes: Ints,
+    starts: Ints,
+    cell: int,
+    directions: Floats,
+    peaks: Array,
+    saliency: Floats,
+    on_narrow: Floats,
+    on_wide: Floats,
+) -> None:
     """Every cell's most salient point, leaving out the outer part of the margin; and the leading ones."""
     weights, index, edge = load(directions, 0, 16), 0, MARGIN // 2 - 1
     for level in range(len(shapes)):
@@ -111,7 +141,9 @@ def _peaks(fields: Floats, shapes: Ints, starts: Ints, cell: int, directions: Fl
             for left in range(0, across, 2):
                 leader = first + top * across + left
                 for row in range(top, min(top + 2, down)):
-                    for other in range(first + row * across + left, first + row * across + min(left + 2, across)):
+                    for other in range(
+                        first + row * across + left, first + row * across + min(left + 2, across)
+                    ):
                         leader = other if saliency[other] > saliency[leader] else leader
                 peaks[leader, ROLE] = LEADING
 
@@ -141,8 +173,18 @@ def _sample(fields: Floats, start: int, rows: int, cols: int, x: float, y: float
 
 
 @kernel
-def _describe(fields: Floats, shapes: Ints, starts: Ints, backdrops: Ints, points: Floats, circle: Floats,
-              directions: Floats, nodes: Array, constellations: Floats, scratch: Floats) -> None:
+def _describe(
+    fields: Floats,
+    shapes: Ints,
+    starts: Ints,
+    backdrops: Ints,
+    points: Floats,
+    circle: Floats,
+    directions: Floats,
+    nodes: Array,
+    constellations: Floats,
+    scratch: Floats,
+) -> None:
     """Each node's direction, colour and constellation. Turning a jet is a shift along its directions (6.2.5)."""
     _, pools, size, _ = fields.shape
     for index in range(len(nodes)):
@@ -156,7 +198,10 @@ def _describe(fields: Floats, shapes: Ints, starts: Ints, backdrops: Ints, point
         mass = load(directions, 0, 16) * 0.0
         for point in range(len(points)):
             along, across, pool = points[point, 0], points[point, 1], int(points[point, 2])
-            x, y = np.float32(node[X]) + along * cos - across * sin, np.float32(node[Y]) + along * sin + across * cos
+            x, y = (
+                np.float32(node[X]) + along * cos - across * sin,
+                np.float32(node[Y]) + along * sin + across * cos,
+            )
             jet = _sample(fields, (backdrop * pools + pool) * size + start, rows, cols, x, y)
             store(scratch, point * 32, jet)
             store(scratch, point * 32 + DIRECTIONS, jet)

@@ -39,18 +39,39 @@ def describe(found: Found) -> list[dict[str, Any]]:
     if isinstance(record, Graph | ModelGraph):
         graphs = [record] if isinstance(record, Graph) else map(record.graph, range(len(record.views)))
         return [row for graph in graphs for row in _classic_rows(graph)]
-    views = [(record.view, record.nodes)] if isinstance(record, PoseGraph) else map(record.graphs.view, range(len(record.views)))
+    views = (
+        [(record.view, record.nodes)]
+        if isinstance(record, PoseGraph)
+        else map(record.graphs.view, range(len(record.views)))
+    )
     return [
-        {"object": view.name, "view": view.source, "node": index, "x": round(x, 1), "y": round(y, 1),
-         "level": node[pose.LEVEL], "direction": round(node[pose.DIRECTION] * 360 / pose.TURN)}
+        {
+            "object": view.name,
+            "view": view.source,
+            "node": index,
+            "x": round(x, 1),
+            "y": round(y, 1),
+            "level": node[pose.LEVEL],
+            "direction": round(node[pose.DIRECTION] * 360 / pose.TURN),
+        }
         for view, nodes in views
-        for index, (node, (x, y)) in enumerate(zip(nodes.tolist(), view.in_photograph(pose.positions(nodes)).tolist(), strict=True))
+        for index, (node, (x, y)) in enumerate(
+            zip(nodes.tolist(), view.in_photograph(pose.positions(nodes)).tolist(), strict=True)
+        )
     ]
 
 
 def _classic_rows(graph: Graph) -> list[dict[str, Any]]:
     return [
-        {"object": graph.view.name, "view": graph.view.source, "node": node, "x": x, "y": y, "label": int(graph.labels[node]),
-         "saliency": round(float(graph.saliency[node]), 3), "from": graph.edges[graph.edges[:, 1] == node, 0].tolist()}
+        {
+            "object": graph.view.name,
+            "view": graph.view.source,
+            "node": node,
+            "x": x,
+            "y": y,
+            "label": int(graph.labels[node]),
+            "saliency": round(float(graph.saliency[node]), 3),
+            "from": graph.edges[graph.edges[:, 1] == node, 0].tolist(),
+        }
         for node, (x, y) in enumerate(graph.positions.tolist())
     ]

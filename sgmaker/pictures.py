@@ -34,7 +34,12 @@ def drawings(sampling: Sampling) -> Drawings:
 
 def _graph(labelled: bool, graph: Graph) -> Figure:
     figure, (axes,) = figures.panels(1, 1, 6, 6)
-    draw_graph(axes, graph, labelled, f"{figures.short(graph.view.name)}: {len(graph.labels)} nodes, {len(graph.edges)} edges")
+    draw_graph(
+        axes,
+        graph,
+        labelled,
+        f"{figures.short(graph.view.name)}: {len(graph.labels)} nodes, {len(graph.edges)} edges",
+    )
     return figure
 
 

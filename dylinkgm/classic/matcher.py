@@ -34,7 +34,9 @@ class ClassicMatcher:
     ) -> None:
         self.model, self.matching, self.names = model, matching, model.views.names
         self.planes, self.vectors = planes_of(model, matching), unit(model.map.units)
-        self.priors = PRIOR_WEIGHT * np.array([(priors or {}).get(name, 0) for name in self.names], np.float32)
+        self.priors = PRIOR_WEIGHT * np.array(
+            [(priors or {}).get(name, 0) for name in self.names], np.float32
+        )
         self.objects = np.unique(self.names, return_inverse=True)[1].astype(np.int32)
 
     def match(self, graph: Graph, threshold: float) -> Match | None:
@@ -46,14 +48,24 @@ class ClassicMatcher:
         activities, settled = run.converge()
         # Of equal g-cells, the one with more of its labels in the input wins, and then the one that rose sooner.
         planes, potentials = self.planes, run.state.g_cells[phases.POTENTIAL]
-        present = np.add.reduceat(run.state.floodlight.clip(0, 1)[planes.neurons] * planes.readout, planes.graph_starts[:-1])
-        order = np.lexsort((-activities.sum(axis=0, dtype=np.float64), -present.round(4), -potentials.round(4)))
+        present = np.add.reduceat(
+            run.state.floodlight.clip(0, 1)[planes.neurons] * planes.readout, planes.graph_starts[:-1]
+        )
+        order = np.lexsort(
+            (-activities.sum(axis=0, dtype=np.float64), -present.round(4), -potentials.round(4))
+        )
         names = [self.names[view] for view in order]
-        winner, *others = by_object(zip(names, (potentials[order] * self.matching.g_decay).clip(0, 1), strict=True))
+        winner, *others = by_object(
+            zip(names, (potentials[order] * self.matching.g_decay).clip(0, 1), strict=True)
+        )
         label, view = winner.name if winner.score >= threshold else None, self.model.views.sources[order[0]]
         recognition = Recognition(winner.name, winner.score, label, view, candidates=tuple(others))
         views = order[[names.index(each.name) for each in (winner, *others)]].astype(np.int32)
-        return Match(recognition, views, Trace(graph.view.name, "g-cell activity", self.names, activities, views, settled))
+        return Match(
+            recognition,
+            views,
+            Trace(graph.view.name, "g-cell activity", self.names, activities, views, settled),
+        )
 
 
 class Run:
@@ -71,19 +83,37 @@ class Run:
             "hebbian": (phases.HEBBIAN, [options.alpha, options.kappa]),
             "rail": (phases.RAIL, [options.peak, options.d1, fall]),
         }[options.dynamic]
-        neuron = options.neuron_threshold, options.neuron_gain * options.graded, options.neuron_decay, options.euler_step
+        neuron = (
+            options.neuron_threshold,
+            options.neuron_gain * options.graded,
+            options.neuron_decay,
+            options.euler_step,
+        )
         g_cell = options.g_threshold, options.g_gain, options.g_decay, options.euler_step
         self.rules = phases.Rules(
-            np.array(neuron, np.float32), np.array(g_cell, np.float32), dynamic, np.array(gains, np.float32),
-            options.feedback, options.competition, matcher.priors, matcher.objects,
+            np.array(neuron, np.float32),
+            np.array(g_cell, np.float32),
+            dynamic,
+            np.array(gains, np.float32),
+            options.feedback,
+            options.competition,
+            matcher.priors,
+            matcher.objects,
         )
         from_input = np.take(input_links(matcher.vectors, graph.labels, options), planes.labels, axis=1)
         inputs, binding, latching, g_cells = (
-            np.zeros((4, len(cells)), np.float32) for cells in (graph.labels, planes.labels, planes.labels, matcher.names)
+            np.zeros((4, len(cells)), np.float32)
+            for cells in (graph.labels, planes.labels, planes.labels, matcher.names)
         )
         self.state = phases.State(
-            from_input, from_input.sum(axis=0), np.zeros(len(planes.labels), np.float32),
-            planes.ceilings * np.float32(options.initial), inputs, binding, latching, g_cells,
+            from_input,
+            from_input.sum(axis=0),
+            np.zeros(len(planes.labels), np.float32),
+            planes.ceilings * np.float32(options.initial),
+            inputs,
+            binding,
+            latching,
+            g_cells,
             np.ones(len(planes.island_starts) - 1, np.bool_),
         )
 
@@ -101,13 +131,19 @@ class Run:
         options, parts = self.options, []
         unlit, level, since, count = set(range(len(self.state.from_input))), 0.0, 0, 0
         while count < options.max_iterations:
-            due = max(self.patience - count, since + options.window - count, len(unlit) // options.spotlight, 1)
+            due = max(
+                self.patience - count, since + options.window - count, len(unlit) // options.spotlight, 1
+            )
             parts.append(self.advance(min(due, options.max_iterations - count)))
             unlit.difference_update(*self.lit[count:])
             for strongest in parts[-1].max(axis=1).tolist():
                 count += 1
                 if abs(strongest - level) > options.delta:
                     level, since = strongest, count
-            if not unlit and count >= max(self.patience, since + options.window) and level >= options.activity:
+            if (
+                not unlit
+                and count >= max(self.patience, since + options.window)
+                and level >= options.activity
+            ):
                 return np.concatenate(parts), since
         return np.concatenate(parts), None

@@ -56,7 +56,13 @@ def iterate(planes: Planes, rules: Rules, state: State, spotlights: Ints, activi
         _update_links(planes, rules.dynamic, rules.gains, state)
         for island in range(len(state.stale)):
             if state.stale[island]:
-                _latch(planes, rules.neuron, state, planes.island_starts[island], planes.island_starts[island + 1])
+                _latch(
+                    planes,
+                    rules.neuron,
+                    state,
+                    planes.island_starts[island],
+                    planes.island_starts[island + 1],
+                )
         _read_out(planes, rules, state)
         for cell in range(activities.shape[1]):
             activities[index, cell] = state.g_cells[OUTPUT, cell]
@@ -98,11 +104,17 @@ def _transmit(neuron: Floats, state: State) -> None:
 
 
 @inlined
-def _updated(strength: float, ceiling: float, first: float, second: float, dynamic: int, gains: Floats) -> float:
+def _updated(
+    strength: float, ceiling: float, first: float, second: float, dynamic: int, gains: Floats
+) -> float:
     correlation = temporal_correlation(first, second)
     if dynamic == CONSTANT:
         return update_constant(strength, ceiling, correlation, gains[0])
-    return ceiling * rail_capture(strength / ceiling, correlation, gains[0], gains[1], gains[2]) if ceiling else 0.0
+    return (
+        ceiling * rail_capture(strength / ceiling, correlation, gains[0], gains[1], gains[2])
+        if ceiling
+        else 0.0
+    )
 
 
 @inlined
@@ -149,7 +161,9 @@ def _latch(planes: Planes, neuron: Floats, state: State, first: int, last: int) 
             for index in neurons:
                 change, sent[index] = outputs[index] - sent[index], outputs[index]
                 if change:
-                    for link in range(np.uint64(planes.starts[index]), np.uint64(planes.starts[index + np.uint64(1)])):
+                    for link in range(
+                        np.uint64(planes.starts[index]), np.uint64(planes.starts[index + np.uint64(1)])
+                    ):
                         inputs[np.uint32(planes.targets[link])] += state.strengths[link] * change
 
 
@@ -177,4 +191,6 @@ def _feed_back(planes: Planes, weight: float, state: State) -> None:
         state.expectation[index] = -1
     for cell in range(state.g_cells.shape[1]):
         for neuron in planes.neurons[planes.graph_starts[cell] : planes.graph_starts[cell + 1]]:
-            state.expectation[neuron] = max(state.expectation[neuron], weight * state.g_cells[POTENTIAL, cell])
+            state.expectation[neuron] = max(
+                state.expectation[neuron], weight * state.g_cells[POTENTIAL, cell]
+            )

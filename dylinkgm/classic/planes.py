@@ -40,15 +40,32 @@ def planes_of(model: ModelGraph, matching: Matching) -> Planes:
     ceilings, readout = np.ones(len(sources), np.float32), np.ones(len(neurons), np.float32)
     if matching.links == "correlation":
         vectors = unit(model.map.units)
-        ceilings = 1 - cluster_correlation(vectors, labels, sources, targets) ** np.float32(matching.m_exponent)
-        readout = 1 - neighbour_correlation(vectors, model.labels, model.edges) ** np.float32(matching.gm_exponent)
+        ceilings = 1 - cluster_correlation(vectors, labels, sources, targets) ** np.float32(
+            matching.m_exponent
+        )
+        readout = 1 - neighbour_correlation(vectors, model.labels, model.edges) ** np.float32(
+            matching.gm_exponent
+        )
     readout = np.maximum(readout, np.float32(1e-6))
     readout /= np.repeat(np.add.reduceat(readout, model.starts[:-1]), np.diff(model.starts))  # as in Eq. 4.12
     by_source, by_target = (starts_of(np.bincount(ends, minlength=count)) for ends in (sources, targets))
     inbound = np.argsort(targets, kind="stable").astype(np.int32)
     sizes = np.diff(model.starts) if count == len(neurons) else np.array([count])
     islands = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    return Planes(labels, neurons, model.starts, by_source, sources, targets, ceilings, by_target, inbound, starts_of(sizes), islands, readout)
+    return Planes(
+        labels,
+        neurons,
+        model.starts,
+        by_source,
+        sources,
+        targets,
+        ceilings,
+        by_target,
+        inbound,
+        starts_of(sizes),
+        islands,
+        readout,
+    )
 
 
 def distinct(edges: Ints, directed: bool) -> Ints:
@@ -82,7 +99,9 @@ def cluster_correlation(vectors: Floats, labels: Ints, sources: Ints, targets: I
     alike = csr_array((_correlations(vectors, labels[first], labels[second]), (first, second)), shape)
     joined = csr_array((np.ones(len(first), np.float32), (first, second)), shape)
     sums, common = (alike @ joined)[sources, targets], (joined @ joined)[sources, targets]
-    return np.asarray((1 + np.where(common, sums, alike[sources, targets])) / (1 + np.maximum(common, 1)), np.float32)
+    return np.asarray(
+        (1 + np.where(common, sums, alike[sources, targets])) / (1 + np.maximum(common, 1)), np.float32
+    )
 
 
 def neighbour_correlation(vectors: Floats, labels: Ints, edges: Ints) -> Floats:

@@ -43,7 +43,9 @@ class Bindings:
 
     def course(self) -> Floats:
         """(ITERATIONS + 1, bindings) `weights`, step by step."""
-        sums = [shares @ (links[WEIGHT] / shares[-1]) for links, shares in map(self.of, range(len(self.views)))]
+        sums = [
+            shares @ (links[WEIGHT] / shares[-1]) for links, shares in map(self.of, range(len(self.views)))
+        ]
         return np.asarray(np.transpose(sums) / np.array(sums)[:, -1] * self.weights, np.float32)
 
 
@@ -54,17 +56,40 @@ def bind(links: Links, nodes: Array, model_nodes: Array, owners: Ints, views: in
     seeds = seeds[: _seed(table, starts, np.empty((views, 2), np.int32), seeds)]
     count = len(seeds)
     bound = Bindings(
-        seeds[:, 0].copy(), np.empty((count, 6)), np.empty(count, np.float32), np.empty(count, np.int32),
-        np.empty((count, WEIGHT + 1, CLUSTER), np.float32), np.empty((count, ITERATIONS + 1, CLUSTER), np.float32),
+        seeds[:, 0].copy(),
+        np.empty((count, 6)),
+        np.empty(count, np.float32),
+        np.empty(count, np.int32),
+        np.empty((count, WEIGHT + 1, CLUSTER), np.float32),
+        np.empty((count, ITERATIONS + 1, CLUSTER), np.float32),
     )
-    _capture(table, starts, seeds, bound.poses, bound.weights, bound.counts, bound.links, bound.shares,
-             np.empty((ROWS, CLUSTER), np.float32), np.empty((CLUSTER, CLUSTER), np.float32))
+    _capture(
+        table,
+        starts,
+        seeds,
+        bound.poses,
+        bound.weights,
+        bound.counts,
+        bound.links,
+        bound.shares,
+        np.empty((ROWS, CLUSTER), np.float32),
+        np.empty((CLUSTER, CLUSTER), np.float32),
+    )
     return bound
 
 
 @kernel
-def _tabulate(leaders: Ints, targets: Ints, ceilings: Floats, nodes: Array, model_nodes: Array, owners: Ints,
-              circle: Floats, starts: Ints, table: Floats) -> None:
+def _tabulate(
+    leaders: Ints,
+    targets: Ints,
+    ceilings: Floats,
+    nodes: Array,
+    model_nodes: Array,
+    owners: Ints,
+    circle: Floats,
+    starts: Ints,
+    table: Floats,
+) -> None:
     """The links view by view, each with the pose that it implies."""
     for index in range(len(leaders)):
         for target in targets[index]:
@@ -153,8 +178,18 @@ def _gather(table: Floats, first: int, last: int, seed: int, cluster: Floats) ->
 
 
 @kernel
-def _capture(table: Floats, starts: Ints, seeds: Ints, poses: Array, weights: Floats, counts: Ints, links: Floats,
-             shares: Floats, cluster: Floats, agreement: Floats) -> None:
+def _capture(
+    table: Floats,
+    starts: Ints,
+    seeds: Ints,
+    poses: Array,
+    weights: Floats,
+    counts: Ints,
+    links: Floats,
+    shares: Floats,
+    cluster: Floats,
+    agreement: Floats,
+) -> None:
     """Rail capture round each seed. A link is correlated while it has half the support of the best one."""
     for index in range(len(seeds)):
         view, share, pose = seeds[index, 0], shares[index], poses[index]
@@ -162,7 +197,9 @@ def _capture(table: Floats, starts: Ints, seeds: Ints, poses: Array, weights: Fl
         for link in range(count):
             share[0, link] = 0.5
             for other in range(count):
-                agreement[link, other] = cluster[WEIGHT, other] * np.float32(_agree(cluster, link, other, SPREAD))
+                agreement[link, other] = cluster[WEIGHT, other] * np.float32(
+                    _agree(cluster, link, other, SPREAD)
+                )
         for step in range(ITERATIONS):
             most = np.float32(0)
             for link in range(count):

@@ -3,7 +3,15 @@
 import numpy as np
 
 from common.arrays import Array, Bytes, Floats, Ints, starts_of
-from common.colours import BLUE_PLANE, LIGHT_PLANE, OBJECT_PLANE, RED_PLANE, SWATCH, SWATCH_LEVEL, sample_swatch
+from common.colours import (
+    BLUE_PLANE,
+    LIGHT_PLANE,
+    OBJECT_PLANE,
+    RED_PLANE,
+    SWATCH,
+    SWATCH_LEVEL,
+    sample_swatch,
+)
 from common.compiled import kernel
 from common.constellations import PoseGraph, Subgraphs
 from common.pyramid import MARGIN
@@ -25,22 +33,55 @@ def compare(graph: PoseGraph, graphs: Subgraphs, views: Ints, poses: Array, stri
     """(views, 5) findings, from every `stride`th row and column of the views' swatches."""
     findings = np.tile(WITHOUT_COLOUR, (len(views), 1))
     if graph.coloured:
-        _compare(graph.colours, graph.shapes, starts_of(graph.shapes.prod(axis=1)), graphs.swatches,
-                 graphs.views.shapes, views, poses, stride, findings, np.empty((4, SWATCH, SWATCH), np.float32),
-                 np.empty((4, SWATCH**2 + 1), np.float32))
+        _compare(
+            graph.colours,
+            graph.shapes,
+            starts_of(graph.shapes.prod(axis=1)),
+            graphs.swatches,
+            graphs.views.shapes,
+            views,
+            poses,
+            stride,
+            findings,
+            np.empty((4, SWATCH, SWATCH), np.float32),
+            np.empty((4, SWATCH**2 + 1), np.float32),
+        )
     return findings
 
 
 @kernel
-def _compare(colours: Bytes, shapes: Ints, starts: Ints, swatches: Array, sizes: Ints, views: Ints, poses: Array,
-             stride: int, findings: Floats, planes: Floats, pairs: Floats) -> None:
+def _compare(
+    colours: Bytes,
+    shapes: Ints,
+    starts: Ints,
+    swatches: Array,
+    sizes: Ints,
+    views: Ints,
+    poses: Array,
+    stride: int,
+    findings: Floats,
+    planes: Floats,
+    pairs: Floats,
+) -> None:
     for index in range(len(views)):
         swatch, size = swatches[views[index]], sizes[views[index]]
         if size[2] <= 2:
             continue
         level = min(max(SWATCH_LEVEL + level_shift(poses[index]), 0), len(shapes) - 1)
-        sample_swatch(colours, shapes, starts, level, poses[index], size[1] - 2 * MARGIN, size[0] - 2 * MARGIN,
-                      swatch[OBJECT_PLANE], np.int64(INSIDE), stride, planes, pairs[0])
+        sample_swatch(
+            colours,
+            shapes,
+            starts,
+            level,
+            poses[index],
+            size[1] - 2 * MARGIN,
+            size[0] - 2 * MARGIN,
+            swatch[OBJECT_PLANE],
+            np.int64(INSIDE),
+            stride,
+            planes,
+            pairs[0],
+        )
         count = 0
         for row in range(0, SWATCH, stride):
             for col in range(0, SWATCH, stride):
@@ -60,7 +101,9 @@ def _regress(pairs: Floats, count: int, finding: Floats) -> None:
         a = b = c = d = inputs = views = products = np.float32(0)
         for index in range(count):
             p, q, r, s = pairs[0, index], pairs[1, index], pairs[2, index], pairs[3, index]
-            weight = (one / (one + ((p - gain * r - red) ** 2 + (q - gain * s - blue) ** 2) * strictness)) ** 2
+            weight = (
+                one / (one + ((p - gain * r - red) ** 2 + (q - gain * s - blue) ** 2) * strictness)
+            ) ** 2
             total, a, b, c, d = total + weight, a + weight * p, b + weight * q, c + weight * r, d + weight * s
             inputs, views = inputs + weight * (p * p + q * q), views + weight * (r * r + s * s)
             products += weight * (p * r + q * s)

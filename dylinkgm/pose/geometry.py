@@ -21,7 +21,9 @@ RIGID = 1e9  # a stiffness that allows no shear
 @inlined
 def position(nodes: Array, node: int) -> tuple[float, float]:
     size = SIZES[nodes[node, LEVEL]]
-    return np.float32(2 * nodes[node, X] + 1 - MARGIN) * size, np.float32(2 * nodes[node, Y] + 1 - MARGIN) * size
+    return np.float32(2 * nodes[node, X] + 1 - MARGIN) * size, np.float32(
+        2 * nodes[node, Y] + 1 - MARGIN
+    ) * size
 
 
 @inlined

@@ -50,27 +50,64 @@ class Input:
         self.grid = np.full(self.starts[-1], EMPTY, np.int32)
         self.cells = np.empty(len(nodes), np.int32)
         self.references = np.ones(len(nodes), np.float32)
-        _place(nodes, self.shapes, self.starts, links.leaders, links.references, self.grid, self.cells, self.references)
+        _place(
+            nodes,
+            self.shapes,
+            self.starts,
+            links.leaders,
+            links.references,
+            self.grid,
+            self.cells,
+            self.references,
+        )
 
     def hide(self, chosen: Array) -> None:
         """Another object explains these nodes, so a view that has nodes there is not blamed for their absence."""
         self.grid[self.cells[chosen]] = HIDDEN
 
-    def follow(self, graphs: Subgraphs, views: Ints, poses: Array, colours: Floats, stride: int) -> tuple[Array, Floats]:
+    def follow(
+        self, graphs: Subgraphs, views: Ints, poses: Array, colours: Floats, stride: int
+    ) -> tuple[Array, Floats]:
         """Link every `stride`th cell of each view at its pose, and refit the pose in place.
 
         Returns (views, READINGS), and the table of the last view's links.
         """
         readings = np.empty((len(views), READINGS))
-        links = np.empty((WEIGHT + 1, int((graphs.starts[views + 1] - graphs.starts[views]).max())), np.float32)
-        _follow(self.nodes, self.labels, self.references, self.shapes, self.starts, self.grid, graphs.nodes,
-                graphs.labels, graphs.starts, views, poses, colours, stride, readings, links, np.empty(9, np.int32))
+        links = np.empty(
+            (WEIGHT + 1, int((graphs.starts[views + 1] - graphs.starts[views]).max())), np.float32
+        )
+        _follow(
+            self.nodes,
+            self.labels,
+            self.references,
+            self.shapes,
+            self.starts,
+            self.grid,
+            graphs.nodes,
+            graphs.labels,
+            graphs.starts,
+            views,
+            poses,
+            colours,
+            stride,
+            readings,
+            links,
+            np.empty(9, np.int32),
+        )
         return readings, links[:, : int(readings[-1, LINKED])]
 
 
 @kernel
-def _place(nodes: Array, shapes: Ints, starts: Ints, leaders: Ints, leaders_references: Floats, grid: Ints,
-           cells: Ints, references: Floats) -> None:
+def _place(
+    nodes: Array,
+    shapes: Ints,
+    starts: Ints,
+    leaders: Ints,
+    leaders_references: Floats,
+    grid: Ints,
+    cells: Ints,
+    references: Floats,
+) -> None:
     """Fill the grid. Every node takes the reference of the leader of its 2x2 cells."""
     for node in range(len(nodes)):
         level, row, col = nodes[node, LEVEL], nodes[node, Y] // INPUT_CELL, nodes[node, X] // INPUT_CELL
@@ -86,8 +123,19 @@ def _place(nodes: Array, shapes: Ints, starts: Ints, leaders: Ints, leaders_refe
 
 
 @inlined
-def _partner(nodes: Array, labels: Array, grid: Ints, cell: int, width: int, x: float, y: float, direction: int,
-             model_labels: Array, target: int, near: Ints) -> tuple[int, float]:
+def _partner(
+    nodes: Array,
+    labels: Array,
+    grid: Ints,
+    cell: int,
+    width: int,
+    x: float,
+    y: float,
+    direction: int,
+    model_labels: Array,
+    target: int,
+    near: Ints,
+) -> tuple[int, float]:
     """The node in the nine cells round `cell` that is most like the target, and its similarity."""
     count = 0
     for row in range(-1, 2):
@@ -98,8 +146,12 @@ def _partner(nodes: Array, labels: Array, grid: Ints, cell: int, width: int, x: 
     partner, best = -1, np.float32(0)
     for place in range(count):
         index = np.uint64(near[place])
-        similarity = np.float32(1) - np.float32(squared_distance(labels, index, model_labels, target, LABEL_SIZE)) / np.float32(UNRELATED)
-        similarity -= np.float32(STRAYING) * ((np.float32(nodes[index, X]) - x) ** 2 + (np.float32(nodes[index, Y]) - y) ** 2)
+        similarity = np.float32(1) - np.float32(
+            squared_distance(labels, index, model_labels, target, LABEL_SIZE)
+        ) / np.float32(UNRELATED)
+        similarity -= np.float32(STRAYING) * (
+            (np.float32(nodes[index, X]) - x) ** 2 + (np.float32(nodes[index, Y]) - y) ** 2
+        )
         partner, best = near[place] if similarity > best else partner, max(best, similarity)
     return partner, best
 
@@ -113,9 +165,24 @@ def _colour_difference(nodes: Array, node: int, model_nodes: Array, target: int,
 
 
 @kernel
-def _follow(nodes: Array, labels: Array, references: Floats, shapes: Ints, starts: Ints, grid: Ints,
-            model_nodes: Array, model_labels: Array, model_starts: Ints, views: Ints, poses: Array, colours: Floats,
-            stride: int, readings: Array, links: Floats, near: Ints) -> None:
+def _follow(
+    nodes: Array,
+    labels: Array,
+    references: Floats,
+    shapes: Ints,
+    starts: Ints,
+    grid: Ints,
+    model_nodes: Array,
+    model_labels: Array,
+    model_starts: Ints,
+    views: Ints,
+    poses: Array,
+    colours: Floats,
+    stride: int,
+    readings: Array,
+    links: Floats,
+    near: Ints,
+) -> None:
     for index in range(len(views)):
         pose, last = poses[index], model_starts[views[index] + 1]
         shift, turned = level_shift(pose), turn(pose)
@@ -128,16 +195,36 @@ def _follow(nodes: Array, labels: Array, references: Floats, shapes: Ints, start
             level, waiting = model_nodes[cell, LEVEL] + shift, waiting - 1 if waiting else stride - 1
             if waiting or not 0 <= level < len(shapes):
                 continue
-            best, partner, target, covered, gain = np.float32(LEAST_SIMILARITY), -1, cell, False, 0.5 / SIZES[level]
+            best, partner, target, covered, gain = (
+                np.float32(LEAST_SIMILARITY),
+                -1,
+                cell,
+                False,
+                0.5 / SIZES[level],
+            )
             for node in range(cell, first):  # the same cell on each backdrop
                 u, v = position(model_nodes, node)
                 x = np.float32((pose[0] * u + pose[1] * v + pose[2]) * gain + (MARGIN - 1) / 2)
                 y = np.float32((pose[3] * u + pose[4] * v + pose[5]) * gain + (MARGIN - 1) / 2)
                 col, row = (x + 0.5) / INPUT_CELL + BORDER, (y + 0.5) / INPUT_CELL + BORDER
                 if 1 <= col < shapes[level, 1] - 1 and 1 <= row < shapes[level, 0] - 1:
-                    at, direction = starts[level] + int(row) * shapes[level, 1] + int(col), model_nodes[node, DIRECTION]
-                    other, similarity = _partner(nodes, labels, grid, at, shapes[level, 1], x, y, direction + turned,
-                                                 model_labels, node, near)
+                    at, direction = (
+                        starts[level] + int(row) * shapes[level, 1] + int(col),
+                        model_nodes[node, DIRECTION],
+                    )
+                    other, similarity = _partner(
+                        nodes,
+                        labels,
+                        grid,
+                        at,
+                        shapes[level, 1],
+                        x,
+                        y,
+                        direction + turned,
+                        model_labels,
+                        node,
+                        near,
+                    )
                     covered |= grid[at] == HIDDEN
                     if similarity > best:
                         best, partner, target = similarity, other, node

@@ -26,7 +26,9 @@ class Links:
     references: Floats  # (leaders,) the similarity of the nearest model node that got no link
 
     def of(self, chosen: Array) -> "Links":
-        return Links(self.leaders[chosen], self.targets[chosen], self.ceilings[chosen], self.references[chosen])
+        return Links(
+            self.leaders[chosen], self.targets[chosen], self.ceilings[chosen], self.references[chosen]
+        )
 
 
 class Files:
@@ -38,22 +40,46 @@ class Files:
         self.starts = starts_of(np.bincount(graphs.units, minlength=model.map.size))
         self.owners = np.repeat(np.arange(len(graphs.views), dtype=np.int32), np.diff(graphs.starts))
         self.nodes, self.colours = np.empty(count, np.int32), np.empty((count, 3), np.int8)
-        _file(graphs.units, graphs.nodes, self.owners, graphs.coloured, self.starts.copy(), self.nodes, self.colours)
+        _file(
+            graphs.units,
+            graphs.nodes,
+            self.owners,
+            graphs.coloured,
+            self.starts.copy(),
+            self.nodes,
+            self.colours,
+        )
         self.labels = np.take(graphs.labels, self.nodes, axis=0)
 
     def links(self, nodes: Array, labels: Array, coloured: bool) -> Links:
         leaders = np.flatnonzero(nodes[:, ROLE] & LEADING).astype(np.int32)
         shape = len(leaders), LINKS
-        links = Links(leaders, np.empty(shape, np.int32), np.empty(shape, np.float32), np.empty(shape[0], np.float32))
+        links = Links(
+            leaders, np.empty(shape, np.int32), np.empty(shape, np.float32), np.empty(shape[0], np.float32)
+        )
         leading = np.take(labels, leaders, axis=0)
-        _search(leading, np.take(nodes, leaders, axis=0), self.map.nearest_units(leading, UNITS_VISITED),
-                COLOUR_WEIGHT * coloured, self.starts, self.labels, self.colours, self.nodes, self.owners,
-                links.targets, links.ceilings, links.references, np.empty((2, ITEMS), np.int32))
+        _search(
+            leading,
+            np.take(nodes, leaders, axis=0),
+            self.map.nearest_units(leading, UNITS_VISITED),
+            COLOUR_WEIGHT * coloured,
+            self.starts,
+            self.labels,
+            self.colours,
+            self.nodes,
+            self.owners,
+            links.targets,
+            links.ceilings,
+            links.references,
+            np.empty((2, ITEMS), np.int32),
+        )
         return links
 
 
 @kernel
-def _file(units: Ints, nodes: Array, owners: Ints, coloured: Array, places: Ints, order: Ints, colours: Array) -> None:
+def _file(
+    units: Ints, nodes: Array, owners: Ints, coloured: Array, places: Ints, order: Ints, colours: Array
+) -> None:
     for node in range(len(units)):
         place = places[units[node]]
         places[units[node]] += 1
@@ -62,8 +88,21 @@ def _file(units: Ints, nodes: Array, owners: Ints, coloured: Array, places: Ints
 
 
 @kernel
-def _search(labels: Array, nodes: Array, units: Ints, colour_weight: int, starts: Ints, filed: Array, colours: Array,
-            order: Ints, owners: Ints, targets: Ints, ceilings: Floats, references: Floats, scratch: Ints) -> None:
+def _search(
+    labels: Array,
+    nodes: Array,
+    units: Ints,
+    colour_weight: int,
+    starts: Ints,
+    filed: Array,
+    colours: Array,
+    order: Ints,
+    owners: Ints,
+    targets: Ints,
+    ceilings: Floats,
+    references: Floats,
+    scratch: Ints,
+) -> None:
     keys, slots = scratch[0], scratch[1]
     for node in range(len(labels)):
         red, blue = nodes[node, REDNESS], nodes[node, BLUENESS]
@@ -83,7 +122,11 @@ def _search(labels: Array, nodes: Array, units: Ints, colour_weight: int, starts
             keys[NEAREST + place] = order[slots[keys[place] & (ITEMS - 1)]]
             keys[2 * NEAREST + place] = owners[keys[NEAREST + place]]
         for place in range(last):
-            similarity, view, is_new = 1 - keys[place] // ITEMS * (2 / UNRELATED), keys[2 * NEAREST + place], True
+            similarity, view, is_new = (
+                1 - keys[place] // ITEMS * (2 / UNRELATED),
+                keys[2 * NEAREST + place],
+                True,
+            )
             for before in range(NEAREST):
                 is_new &= (before >= place) | (keys[2 * NEAREST + before] != view)
             if similarity <= LEAST_SIMILARITY or place == NEAREST - 1 or (is_new and count == LINKS):

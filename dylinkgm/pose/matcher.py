@@ -43,7 +43,9 @@ class Match:
 
     @property
     def trace(self) -> Trace:
-        return Trace(self.name, "bound weight", self.cells, self.bound.course(), self.leaders.astype(np.int32))
+        return Trace(
+            self.name, "bound weight", self.cells, self.bound.course(), self.leaders.astype(np.int32)
+        )
 
 
 @dataclass(frozen=True)
@@ -96,12 +98,16 @@ class PoseMatcher:
         names: set[str] = set()
         chosen = []
         for place, view in enumerate(bound.views[quick.bindings].tolist()):
-            if place < max(finalists, FINALISTS) or (self.names[view] not in names and len(names) <= RUNNERS_UP):
+            if place < max(finalists, FINALISTS) or (
+                self.names[view] not in names and len(names) <= RUNNERS_UP
+            ):
                 chosen.append(place)
                 names.add(self.names[view])
         return self._look(graph, placed, bound, quick.bindings[chosen], quick.poses[chosen], quick=False)
 
-    def _look(self, graph: PoseGraph, placed: Input, bound: Bindings, chosen: Array, poses: Array, quick: bool) -> _Finalists:
+    def _look(
+        self, graph: PoseGraph, placed: Input, bound: Bindings, chosen: Array, poses: Array, quick: bool
+    ) -> _Finalists:
         views, graphs = bound.views[chosen], self.model.graphs
         colours = fusion.compare(graph, graphs, views, poses, 2 if quick else 1)
         readings, _ = placed.follow(graphs, views, poses, colours, QUICK if quick else 1)
@@ -115,7 +121,15 @@ class PoseMatcher:
         order = np.argsort(-activities, kind="stable")
         return _Finalists(chosen[order], poses[order], colours[order], activities[order], scores[order])
 
-    def _answer(self, graph: PoseGraph, placed: Input, bound: Bindings, finalists: _Finalists, first: int, threshold: float) -> Match:
+    def _answer(
+        self,
+        graph: PoseGraph,
+        placed: Input,
+        bound: Bindings,
+        finalists: _Finalists,
+        first: int,
+        threshold: float,
+    ) -> Match:
         """Runners-up score the winner's score times their share of its activity."""
         graphs, views = self.model.graphs, bound.views[finalists.bindings[first:]]
         pose = finalists.poses[first : first + 1]
@@ -126,7 +140,10 @@ class PoseMatcher:
         rows, cols, _ = graphs.views.shapes[views[0]].tolist()
         x, y = graph.view.in_photograph(carried(pose[0], np.array([cols - 1, rows - 1]) / 2)).tolist()
         a, b, _, c, d, _ = pose[0].tolist()
-        areas = graph.view.box[2:].prod() / math.prod(graph.view.picture.shape[:2]), graphs.views.boxes[views[0], 2:].prod() / (rows * cols)
+        areas = (
+            graph.view.box[2:].prod() / math.prod(graph.view.picture.shape[:2]),
+            graphs.views.boxes[views[0], 2:].prod() / (rows * cols),
+        )
         recognition = Recognition(
             winner.name,
             winner.score,
@@ -140,7 +157,9 @@ class PoseMatcher:
         )
         leaders = finalists.bindings[first:][[names.index(each.name) for each in (winner, *others)]]
         cells = tuple(self.names[view] for view in bound.views.tolist())
-        return Match(recognition, bound.views[leaders], pose[0], links, graph.view.name, cells, bound, leaders)
+        return Match(
+            recognition, bound.views[leaders], pose[0], links, graph.view.name, cells, bound, leaders
+        )
 
     def _covers(self, match: Match, graph: PoseGraph) -> Array:
         """Which input nodes lie on the matched object, or so near that they see its outline."""

@@ -27,10 +27,20 @@ gallery_argument = click.argument("gallery_file", metavar="GALLERY", type=cli.PA
 @click.option("--add", is_flag=True, help="Add to the gallery, if there is one.")
 @click.option("--force", is_flag=True, help="Replace the gallery, if there is one.")
 @cli.name_option
-@click.option("--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", default=0, help="Seed of the vector map.")
+@click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", default=0, help="Seed of the vector map."
+)
 @cli.shared_options
-def enroll(inputs: tuple[Path, ...], out: Path, method: str, add: bool, force: bool, name: str | None, seed: int,
-           batch: "Batch") -> None:
+def enroll(
+    inputs: tuple[Path, ...],
+    out: Path,
+    method: str,
+    add: bool,
+    force: bool,
+    name: str | None,
+    seed: int,
+    batch: "Batch",
+) -> None:
     """Photographs to a gallery. A subfolder is an object and its images are views; an image at the top is an object."""
     if add and force:
         raise ParameterError("--add and --force exclude each other")
@@ -85,7 +95,9 @@ def remove(gallery_file: Path, names: tuple[str, ...], batch: "Batch") -> None:
 @threshold_option
 @cli.format_option
 @cli.shared_options
-def recognize(gallery_file: Path, inputs: tuple[Path, ...], every: bool, threshold: float, format: str, batch: "Batch") -> None:
+def recognize(
+    gallery_file: Path, inputs: tuple[Path, ...], every: bool, threshold: float, format: str, batch: "Batch"
+) -> None:
     """Name the object in each image, and say where it is."""
     from common.discovery import discover
     from dylinkgm.recognizer.gallery import Gallery
@@ -104,17 +116,28 @@ def _rows(gallery: "Gallery", threshold: float, every: bool, found: "Found") -> 
 def _print(gallery: "Gallery", rows: Any, format: str) -> None:
     if format == "table":
         rows = (row | {"label": "(unknown)" if row["label"] is None else row["label"]} for row in rows)
-    console.print_rows(rows, format, ("view", "candidates") if gallery.method == "pose" else ("view", *POSE_KEYS))
+    console.print_rows(
+        rows, format, ("view", "candidates") if gallery.method == "pose" else ("view", *POSE_KEYS)
+    )
 
 
 @main.command()
 @gallery_argument
 @cli.inputs_argument("FOLDER")
-@click.option("--report", type=cli.PATH, help="Also write a page (.html) with the confusion matrix and the mistakes.")
+@click.option(
+    "--report", type=cli.PATH, help="Also write a page (.html) with the confusion matrix and the mistakes."
+)
 @threshold_option
 @cli.format_option
 @cli.shared_options
-def evaluate(gallery_file: Path, inputs: tuple[Path, ...], report: Path | None, threshold: float, format: str, batch: "Batch") -> None:
+def evaluate(
+    gallery_file: Path,
+    inputs: tuple[Path, ...],
+    report: Path | None,
+    threshold: float,
+    format: str,
+    batch: "Batch",
+) -> None:
     """Accuracy and confusions, on images whose objects are named as for `enroll`."""
     from dylinkgm.recognizer import evaluation
     from dylinkgm.recognizer.gallery import Gallery
@@ -139,7 +162,9 @@ def evaluate(gallery_file: Path, inputs: tuple[Path, ...], report: Path | None, 
 @threshold_option
 @cli.format_option
 @cli.shared_options
-def explain(gallery_file: Path, image: Path, out: Path, threshold: float, format: str, batch: "Batch") -> None:
+def explain(
+    gallery_file: Path, image: Path, out: Path, threshold: float, format: str, batch: "Batch"
+) -> None:
     """Draw why an image gets its answer."""
     from dylinkgm.recognizer.gallery import Gallery
 
@@ -147,4 +172,6 @@ def explain(gallery_file: Path, image: Path, out: Path, threshold: float, format
     _print(gallery, [{"image": str(image), **gallery.explain(image, out, threshold).row()}], format)
 
 
-main.commands = {name: main.commands[name] for name in ("enroll", "recognize", "explain", "evaluate", "remove")} | main.commands
+main.commands = {
+    name: main.commands[name] for name in ("enroll", "recognize", "explain", "evaluate", "remove")
+} | main.commands

@@ -41,7 +41,11 @@ class Tally:
         """One for each object, and a last one for all."""
         rows = []
         for truth, answers in sorted(self.answers.items()):
-            wrong = [{"name": name or NOTHING, "count": count} for name, count in answers.most_common() if name != self.expected(truth)]
+            wrong = [
+                {"name": name or NOTHING, "count": count}
+                for name, count in answers.most_common()
+                if name != self.expected(truth)
+            ]
             rows.append(_row(truth, answers.total(), answers[self.expected(truth)], self.named[truth], wrong))
         totals = (sum(row[key] for row in rows) for key in ("images", "correct", "named"))
         return [*rows, _row(ALL, next(totals), next(totals), next(totals), [])] if rows else []
@@ -49,7 +53,14 @@ class Tally:
 
 def _row(name: str, images: int, correct: int, named: int, confusions: list[Any]) -> dict[str, Any]:
     accuracy = round(correct / images, 4)
-    return {"object": name, "images": images, "correct": correct, "accuracy": accuracy, "named": named, "confusions": confusions}
+    return {
+        "object": name,
+        "images": images,
+        "correct": correct,
+        "accuracy": accuracy,
+        "named": named,
+        "confusions": confusions,
+    }
 
 
 def evaluate(gallery: Gallery, inputs: Sequence[Path], threshold: float, batch: Batch) -> Tally:
@@ -57,7 +68,10 @@ def evaluate(gallery: Gallery, inputs: Sequence[Path], threshold: float, batch: 
     for found, recognition in batch.map(partial(_recognized, gallery, threshold), discover(inputs), "images"):
         tally.count(found, recognition)
     if strangers := sorted(tally.answers.keys() - tally.enrolled):
-        console.note(f"Not enrolled, and so right when unknown: {', '.join(strangers[:8])}" + ", ..." * (len(strangers) > 8))
+        console.note(
+            f"Not enrolled, and so right when unknown: {', '.join(strangers[:8])}"
+            + ", ..." * (len(strangers) > 8)
+        )
     return tally
 
 

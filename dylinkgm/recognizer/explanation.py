@@ -45,7 +45,12 @@ def explain(gallery: "Gallery", image: ImageLike, path: Path, threshold: float) 
     match: Any = matches[0] if matches else None
     recognition: Recognition = match.recognition if match else Recognition()
     with figures.styled():
-        sheet = Sheet(pixels, [gallery.model.views[view] for view in (match.views if match else ())], recognition, gallery.method)
+        sheet = Sheet(
+            pixels,
+            [gallery.model.views[view] for view in (match.views if match else ())],
+            recognition,
+            gallery.method,
+        )
         if not match:
             steps: Iterator[str] = iter([""])
         elif isinstance(gallery.matcher, ClassicMatcher):
@@ -68,7 +73,9 @@ class Sheet:
 
     def __init__(self, pixels: images.Pixels, views: list[View], answer: Recognition, method: str) -> None:
         small = images.fitted(pixels, SHOWN_SIDE) if max(pixels.shape[:2]) > SHOWN_SIDE else pixels
-        self.image = View("", "", images.as_bytes(images.brightened(small)), np.array([0.0, 0, *pixels.shape[1::-1]]))
+        self.image = View(
+            "", "", images.as_bytes(images.brightened(small)), np.array([0.0, 0, *pixels.shape[1::-1]])
+        )
         self.width = min(max(pixels.shape[1] / pixels.shape[0], 1), 2)
         self.view = views[0] if views else None
         self.moving: list[Artist] = []
@@ -77,14 +84,24 @@ class Sheet:
         self.axes = self.figure.add_axes((0.1 / (inches + 1.6), 0.08, inches / (inches + 1.6), 3.6 / 4.4))
         for view, place in zip([self.image, *views[:1]], (self.on_image, self.on_view), strict=False):
             (left, top), (right, bottom) = place(view.box[:2] - 0.5 + [[0, 0], view.box[2:]])
-            self.axes.imshow(figures.seen(view, method == "pose" and view is not self.image), extent=(left, right, bottom, top))
+            self.axes.imshow(
+                figures.seen(view, method == "pose" and view is not self.image),
+                extent=(left, right, bottom, top),
+            )
         self.axes.set(xlim=(0, self.width + GAP + 1), ylim=(1, 0))
         self.axes.set_axis_off()
         self.figure.text(0.012, 0.935, _headline(answer), fontsize=11)
         self.caption = self.figure.text(0.012, 0.025, "", color="#444444", fontsize=9)
         for place_number, (view, candidate) in enumerate(zip(views[1:], answer.candidates, strict=True)):
             height = 3.6 / 4.4 / RUNNERS_UP
-            axes = self.figure.add_axes(((inches + 0.2) / (inches + 1.6), 0.08 + height * (RUNNERS_UP - 1 - place_number), 1.3 / (inches + 1.6), height * 0.76))
+            axes = self.figure.add_axes(
+                (
+                    (inches + 0.2) / (inches + 1.6),
+                    0.08 + height * (RUNNERS_UP - 1 - place_number),
+                    1.3 / (inches + 1.6),
+                    height * 0.76,
+                )
+            )
             axes.imshow(figures.seen(view, method == "pose"))
             axes.set_title(f"{figures.short(candidate.name, 13)} {candidate.score:.2f}", fontsize=8, pad=2)
             axes.set_axis_off()
@@ -106,7 +123,9 @@ class Sheet:
         while self.moving:
             self.moving.pop().remove()
 
-    def lines(self, starts: Array, ends: Array, colours: Any, alpha: Any, width: float = 0.8, dots: bool = False) -> None:
+    def lines(
+        self, starts: Array, ends: Array, colours: Any, alpha: Any, width: float = 0.8, dots: bool = False
+    ) -> None:
         rgba = to_rgba_array(colours, np.broadcast_to(alpha, len(starts))) if len(starts) else LINK
         self.moving.append(draw_lines(self.axes, starts, ends, colors=rgba, linewidths=width))
         for points in (starts, ends) if dots and len(starts) else ():
@@ -118,7 +137,11 @@ def _headline(answer: Recognition) -> str:
         return "Unknown: there is nothing to match"
     name = figures.short(answer.best, 24)
     verdict = name if answer.label else f"Unknown; the nearest is {name}"
-    pose = f", turned {round(answer.angle)}°, {answer.scale:.3g} times the size" if answer.angle is not None else ""
+    pose = (
+        f", turned {round(answer.angle)}°, {answer.scale:.3g} times the size"
+        if answer.angle is not None
+        else ""
+    )
     return f"{verdict}: score {answer.score:.2f}{pose}"
 
 
@@ -160,17 +183,26 @@ def _classic_steps(sheet: Sheet, matcher: ClassicMatcher, graph: Graph, match: C
     inputs, nodes = sheet.on_image(graph.positions), sheet.on_view(matcher.model.positions)
     run = Run(matcher, graph)
     similarity = run.state.from_input[:, first:last]
-    for count in np.union1d(np.arange(1, min(FIRST_FRAMES, total)), np.linspace(min(FIRST_FRAMES, total), total, LATER_FRAMES, dtype=int)):
+    for count in np.union1d(
+        np.arange(1, min(FIRST_FRAMES, total)),
+        np.linspace(min(FIRST_FRAMES, total), total, LATER_FRAMES, dtype=int),
+    ):
         run.advance(count - len(run.lit))
         sheet.clear()
         sheet.lines(*inputs[graph.edges.T], EDGE, 0.35, 0.6, dots=True)
         bound = run.state.strengths[links] / planes.ceilings[links].clip(1e-9)
-        sheet.lines(nodes[planes.sources[links]], nodes[planes.targets[links]], EDGE, bound.clip(0.08, 1), 1.1)
+        sheet.lines(
+            nodes[planes.sources[links]], nodes[planes.targets[links]], EDGE, bound.clip(0.08, 1), 1.1
+        )
         latched = run.state.latching[phases.OUTPUT, first:last] > 0.5
         partnered = np.flatnonzero(latched & (similarity.max(axis=0) >= matcher.matching.neuron_threshold))
-        sheet.lines(inputs[similarity.argmax(axis=0)[partnered]], nodes[first + partnered], LINK, 0.7, dots=True)
+        sheet.lines(
+            inputs[similarity.argmax(axis=0)[partnered]], nodes[first + partnered], LINK, 0.7, dots=True
+        )
         if count < total:
             firing = nodes[first:last][run.state.binding[phases.OUTPUT, first:last] > 0.5]
             lit = np.vstack([inputs[run.lit[-1]], firing])
-            sheet.moving.append(sheet.axes.scatter(*lit.T, 150, facecolors="none", edgecolors=WEAK, linewidths=2, zorder=4))
+            sheet.moving.append(
+                sheet.axes.scatter(*lit.T, 150, facecolors="none", edgecolors=WEAK, linewidths=2, zorder=4)
+            )
         yield f"Iteration {count} of {total}: {latched.sum()} of the view's {last - first} nodes are latched"

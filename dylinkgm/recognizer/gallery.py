@@ -27,14 +27,22 @@ from dylinkgm.results import Recognition
 class Gallery:
     """Make one with `enroll` or `load`. An image is a path or an array."""
 
-    def __init__(self, model: Model, seed: int, trained_on: int, provenance: store.Provenance | None = None) -> None:
+    def __init__(
+        self, model: Model, seed: int, trained_on: int, provenance: store.Provenance | None = None
+    ) -> None:
         self.model, self.seed, self.trained_on = model, seed, trained_on
         self.history = list(provenance.history if provenance else ())
         self._saved_as = {provenance.fingerprint} if provenance else set()
 
     @classmethod
     def enroll(
-        cls, photographs: Photographs, method: str = "pose", *, name: str | None = None, seed: int = 0, batch: Batch | None = None
+        cls,
+        photographs: Photographs,
+        method: str = "pose",
+        *,
+        name: str | None = None,
+        seed: int = 0,
+        batch: Batch | None = None,
     ) -> "Gallery":
         """From a folder, a list of files and folders, or a mapping of names to images.
 
@@ -57,14 +65,22 @@ class Gallery:
     def save(self, path: PathLike, force: bool = False) -> None:
         """Only `force` replaces a gallery other than the one that this was loaded from or saved as."""
         views = self.model.views
-        fingerprint = store.digest(self.method, str(self.seed), *views.names, *views.sources, *views.stored.chunks)
+        fingerprint = store.digest(
+            self.method, str(self.seed), *views.names, *views.sources, *views.stored.chunks
+        )
         models: dict[str, Any] = {self.method: self.model}
-        provenance = store.Provenance(tuple(self.history[-HISTORY_LINES:]), fingerprint, {"method": self.method, "seed": self.seed})
+        provenance = store.Provenance(
+            tuple(self.history[-HISTORY_LINES:]), fingerprint, {"method": self.method, "seed": self.seed}
+        )
         with locked(Path(path)):
             old = store.check_replaceable(Path(path), GalleryFile)
             if old and not force and old.fingerprint not in {fingerprint, *self._saved_as}:
-                raise DylinkError(f"{path}: holds another gallery, or has changed since it was loaded; it is not replaced")
-            store.write(Path(path), GalleryFile(self.seed, self.trained_on, **models), provenance, durable=True)
+                raise DylinkError(
+                    f"{path}: holds another gallery, or has changed since it was loaded; it is not replaced"
+                )
+            store.write(
+                Path(path), GalleryFile(self.seed, self.trained_on, **models), provenance, durable=True
+            )
         self._saved_as.add(fingerprint)
 
     @property

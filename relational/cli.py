@@ -1,0 +1,139 @@
+"""The `relational` program."""
+
+import functools
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from common import cli, console
+from relational.parameters import PRESETS, Comparison, Preparation
+
+if TYPE_CHECKING:
+    from common.batch import Batch
+
+main = cli.program("relational", "Transformation-invariant features by comparing a pattern with itself.")
+
+
+def pattern_options(command: cli.Command) -> cli.Command:
+    """The command gets the `kind` of preparation and the `comparison`. Options that are given override the preset."""
+
+    @click.option(
+        "--preset",
+        type=click.Choice(list(PRESETS)),
+        default="digital",
+        help="The paper's experiments; optical has 20 rotations by 10 scales.",
+    )
+    @cli.parameter_options(Preparation, "preparation")
+    @cli.parameter_options(Comparison, "comparison")
+    @functools.wraps(command)
+    def run(preset: str, preparation: Preparation, comparison: Comparison, **arguments: Any) -> None:
+        chosen = {name: value for name, value in asdict(comparison).items() if cli.given(name)}
+        command(kind=preparation.prepare, comparison=Comparison.of(preset, **chosen), **arguments)
+
+    return run
+
+
+@main.command()
+@cli.inputs_argument("IMAGE")
+@cli.output_option("An .h5 file for one image, a folder, or one .csv table for all.")
+@pattern_options
+@cli.shared_options
+def features(inputs: tuple[Path, ...], out: Path, kind: str, comparison: Comparison, batch: "Batch") -> None:
+    """Images to invariant feature vectors."""
+    from common import discovery, stage
+    from relational import invariants, jobs
+
+    if out.suffix.lower() == ".csv":
+        rows = batch.map(
+            functools.partial(jobs.cells, kind, comparison), discovery.discover(inputs), "images"
+        )
+        jobs.write_table(rows, comparison, out)
+    else:
+        recipe = stage.Recipe(cli.command_line(), invariants.Features, (Preparation(kind), comparison))
+        stage.convert_images(
+            functools.partial(jobs.save_features, kind, comparison), recipe, inputs, out, batch
+        )
+
+
+@main.command()
+@click.argument("first", metavar="A", type=cli.PATH)
+@click.argument("second", metavar="B", type=cli.PATH)
+@cli.format_option
+@pattern_options
+@cli.shared_options
+def compare(
+    first: Path, second: Path, format: str, kind: str, comparison: Comparison, batch: "Batch"
+) -> None:
+    """How alike two patterns are, and how A is turned, scaled and shifted to become B."""
+    from common.discovery import Found
+    from relational import jobs
+
+    found = [Found(path, path, path.stem) for path in (first, second)]
+    patterns = list(batch.map(functools.partial(jobs.pattern, kind, comparison), found))
+    if len(patterns) == len(found):
+        console.print_rows(
+            [
+                {
+                    "a": str(first),
+                    "b": str(second),
+                    **jobs.comparison_row(patterns[0], patterns[1], comparison),
+                }
+            ],
+            format,
+        )
+
+
+@main.command()
+@click.argument("examples", type=cli.PATH)
+@cli.inputs_argument("IMAGE")
+@cli.format_option
+@pattern_options
+@cli.shared_options
+def classify(
+    examples: Path, inputs: tuple[Path, ...], format: str, kind: str, comparison: Comparison, batch: "Batch"
+) -> None:
+    """Name each image after a folder of examples, where a subfolder or an image at the top is a class."""
+    from common.discovery import discover
+    from relational import classification, jobs
+
+    known = classification.Examples(examples, kind, comparison, batch)
+    rows = batch.map(functools.partial(jobs.classification, known), discover(inputs), "images")
+    console.print_rows(rows, format, ("example", "nearest"))
+
+
+@main.command()
+@cli.inputs_argument("IMAGE")
+@cli.format_option
+@pattern_options
+@cli.shared_options
+def symmetry(
+    inputs: tuple[Path, ...], format: str, kind: str, comparison: Comparison, batch: "Batch"
+) -> None:
+    """Each pattern's rotational symmetry, read from Gamma."""
+    from common.discovery import discover
+    from relational import jobs
+
+    console.print_rows(
+        batch.map(functools.partial(jobs.symmetry, kind, comparison), discover(inputs), "images"), format
+    )
+
+
+cli.add_info(main, ["relational.invariants:Features"])
+
+
+@main.command()
+@click.option(
+    "-i", "--transformation", type=int, help="The transformation of a section.  [default: the identity]"
+)
+@click.option("-k", "--window", type=int, help="The window of a section, row by row.  [default: the fullest]")
+@cli.show_options("overview", "gamma", "delta", "alpha", "beta")
+def show(
+    file: Path, out: Path, what: str | None, transformation: int | None, window: int | None, batch: "Batch"
+) -> None:
+    """Draw Gamma, and sections over the shifts through Delta, A and B."""
+    from common.show import show
+    from relational.pictures import drawings
+
+    show(file, what, drawings(transformation, window), out)

@@ -1,0 +1,111 @@
+"""The invariant feature vector Γ, and sections through Δ, A and B."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from common.arrays import Array, Floats
+from common.errors import ParameterError
+from common.store import Record
+from relational.comparators import Comparator, Section
+from relational.parameters import Comparison
+from relational.transformations import Transformed, details, on_plane, transformed
+
+SYMMETRIC = 0.6  # of Γ's peak: a turn that leaves this much maps the pattern onto itself
+HIGHEST_ORDER = 12
+
+
+@dataclass(frozen=True)
+class Features(Record):
+    """Sections are computed when asked for, so the file holds only the pattern and Γ."""
+
+    kind: ClassVar[str] = "relational features"
+    name: str
+    comparison: Comparison
+    pattern: Floats  # on the plane
+    angles: Floats  # of each transformation i, in degrees counter-clockwise
+    scales: Floats
+    gamma: Floats  # γ_i: the largest β_ij over the shifts j
+
+    def __post_init__(self) -> None:
+        if self.pattern.shape != (self.comparison.plane,) * 2 or len(self.gamma) != len(
+            self.comparison.transformations
+        ):
+            raise ValueError("the arrays do not fit the parameters")
+
+    @property
+    def normalised(self) -> Floats:
+        """Γ/max(Γ)."""
+        return np.asarray(self.gamma / max(self.gamma.max(), 1e-30), np.float32)
+
+    @cached_property
+    def symmetry(self) -> int:
+        """The order of rotational symmetry, up to 12: 1 for none, 0 for a ring's.
+
+        It is read from γ at the very turns that each order needs, which the rotations may not include.
+        """
+        comparator = Comparator(*details(self.pattern, self.comparison), self.comparison.comparator)
+        gamma = cache(lambda turn: comparator.activity(transformed(self.pattern, 360 * turn, 1)).values.max())
+        orders = [
+            order
+            for order in range(1, HIGHEST_ORDER + 1)
+            if all(gamma(step / order) >= SYMMETRIC * gamma(0) for step in range(1, order // 2 + 1))
+        ]
+        return 0 if {HIGHEST_ORDER - 1, HIGHEST_ORDER} <= set(orders) else orders[-1]
+
+    def delta(self, transformation: int, window: int) -> Section:
+        """δ_ijk over the shifts j. Windows are numbered row by row."""
+        return self._one(window).delta(self.version(transformation)).every(self.comparison.shift_step)
+
+    def alpha(self, transformation: int, window: int) -> Section:
+        return self._one(window).activity(self.version(transformation)).every(self.comparison.shift_step)
+
+    def beta(self, transformation: int) -> Section:
+        comparator = Comparator(*details(self.pattern, self.comparison), self.comparison.comparator)
+        return comparator.activity(self.version(transformation)).every(self.comparison.shift_step)
+
+    def version(self, transformation: int) -> Transformed:
+        """t_i."""
+        _check("transformation", transformation, len(self.gamma))
+        return transformed(self.pattern, *self.comparison.transformations[transformation])
+
+    def _one(self, window: int) -> Comparator:
+        values, corners = details(self.pattern, self.comparison)
+        _check("window", window, len(values))
+        return Comparator(values[[window]], corners[[window]], self.comparison.comparator)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "object": self.name,
+            "transformations": len(self.gamma),
+            "windows": len(self.comparison.corners) ** 2,
+            "symmetry": symmetry_in_words(self.symmetry),
+            "gamma": " ".join(f"{value:.4g}" for value in self.gamma),
+        }
+
+
+def symmetry_in_words(order: int) -> str:
+    return {0: "circular", 1: "none"}.get(order, f"{order}-fold")
+
+
+def _check(noun: str, index: int, count: int) -> None:
+    if not 0 <= index < count:
+        raise ParameterError(f"the {noun} must be a number from 0 to {count - 1}, not {index}")
+
+
+def features(pattern: Array, preset: str = "digital", **options: Any) -> Features:
+    """Of a prepared, non-negative outline array. The options are the fields of `Comparison`."""
+    return features_of(pattern, Comparison.of(preset, **options))
+
+
+def features_of(pattern: Array, comparison: Comparison, name: str = "") -> Features:
+    plane, _ = on_plane(pattern, comparison.plane)
+    comparator = Comparator(*details(plane, comparison), comparison.comparator)
+    gamma = [
+        comparator.activity(transformed(plane, *each)).every(comparison.shift_step).values.max(initial=0)
+        for each in comparison.transformations
+    ]
+    angles, scales = np.array(comparison.transformations, np.float32).T.copy()
+    return Features(name, comparison, plane, angles, scales, np.array(gamma, np.float32))

@@ -1,0 +1,82 @@
+"""What the commands do with one image."""
+
+import csv
+import itertools
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from common import console
+from common.atomic import replacing_document
+from common.discovery import Found
+from common.stage import Save
+from relational.alignment import Shape, relation
+from relational.classification import Examples
+from relational.invariants import Features, features_of, symmetry_in_words
+from relational.parameters import Comparison
+from relational.preparation import Pattern, prepare
+
+COLUMNS = ["image", "object"]
+
+
+def pattern(kind: str, comparison: Comparison, found: Found) -> Pattern:
+    return prepare(found.path, kind, comparison.plane)
+
+
+def features(kind: str, comparison: Comparison, found: Found) -> Features:
+    return features_of(pattern(kind, comparison, found).values, comparison, found.name)
+
+
+def save_features(kind: str, comparison: Comparison, found: Found, save: Save) -> None:
+    save(features(kind, comparison, found))
+
+
+def cells(kind: str, comparison: Comparison, found: Found) -> list[Any]:
+    made = features(kind, comparison, found)
+    return [str(found), found.name, *made.gamma.tolist()]
+
+
+def write_table(rows: Iterable[list[Any]], comparison: Comparison, path: Path) -> None:
+    """An existing table stays as it is if there is not one row."""
+    names = [
+        f"gamma_{angle:g}" + f"_x{scale:.3g}" * (comparison.scales > 1)
+        for angle, scale in comparison.transformations
+    ]
+    replacement = replacing_document(path, ",".join([*COLUMNS, "gamma_"]).encode())
+    rows = iter(rows)
+    if first := next(rows, None):
+        with (
+            replacement as temporary,
+            temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+        ):
+            csv.writer(file).writerows(
+                map(console.csv_cells, itertools.chain([[*COLUMNS, *names], first], rows))
+            )
+        console.note(f"{path}: written")
+
+
+def symmetry(kind: str, comparison: Comparison, found: Found) -> dict[str, Any]:
+    order = features(kind, comparison, found).symmetry
+    return {"image": str(found), "symmetry": symmetry_in_words(order), "order": order}
+
+
+def comparison_row(first: Pattern, second: Pattern, comparison: Comparison) -> dict[str, Any]:
+    a, b = (features_of(each.values, comparison).normalised for each in (first, second))
+    return {
+        **vars(relation(Shape(first), Shape(second))),
+        "distance": round(float(np.sqrt(np.mean((a - b) ** 2))), 4),
+    }
+
+
+def classification(examples: Examples, found: Found) -> dict[str, Any]:
+    answer = examples.classify(found.path)
+    return {
+        "image": str(found),
+        "best": answer.best,
+        **vars(answer.relation),
+        "distance": answer.distance,
+        "example": answer.example,
+        "nearest": answer.nearest,
+    }

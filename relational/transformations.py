@@ -1,0 +1,93 @@
+"""The paper's units T and W: transformed versions of a pattern, and windowed details of it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from common.arrays import Array, Floats
+from common.errors import DylinkError
+from relational.parameters import Comparison
+
+
+def on_plane(pattern: Array, side: int) -> tuple[Floats, Array]:
+    """The pattern on a square plane, centred if it has another size; and how far (row, col) that moved it."""
+    pattern = np.asarray(pattern)
+    if pattern.ndim != 2 or pattern.dtype.kind not in "buif":
+        raise DylinkError(
+            f"a pattern is a 2D array of real numbers, not {pattern.dtype} of shape {pattern.shape}"
+        )
+    if not (np.isfinite(pattern).all() and 0 <= pattern.min(initial=0) <= pattern.max(initial=0) < 1e12):
+        raise DylinkError("a pattern's values must be finite and not negative")
+    pattern = pattern.astype(np.float32)
+    if not pattern.any():
+        raise DylinkError("the pattern is empty")
+    first, last = extent(pattern)
+    if (last - first).max() > side:
+        rows, cols = last - first
+        raise DylinkError(
+            f"the pattern, {cols}x{rows}, is too large for the {side}x{side} plane; prepare it or raise --plane"
+        )
+    move = (side - np.array(pattern.shape)) // 2 if max(pattern.shape) <= side else (side - first - last) // 2
+    plane = np.zeros((side, side), np.float32)
+    plane[tuple(map(slice, first + move, last + move))] = pattern[tuple(map(slice, first, last))]
+    return plane, move
+
+
+def extent(pattern: Array) -> tuple[Array, Array]:
+    """The first (row, col) of what is not zero, and the one past the last."""
+    rows, cols = np.flatnonzero(pattern.any(axis=1)), np.flatnonzero(pattern.any(axis=0))
+    return np.array([rows[0], cols[0]]), np.array([rows[-1], cols[-1]]) + 1
+
+
+def turning(degrees: float, scale: float = 1) -> Array:
+    """The matrix that turns (row, col) offsets counter-clockwise as displayed."""
+    cos, sin = (round(part(math.radians(degrees)), 15) for part in (math.cos, math.sin))
+    return scale * np.array([[cos, -sin], [sin, cos]])
+
+
+@dataclass(frozen=True)
+class Transformed:
+    """t_i, on a canvas that loses no corner."""
+
+    values: Floats
+    corner: Array  # of the canvas, in the plane's (row, col)
+    centre: Array  # where the pattern's centre lies on the canvas
+
+
+def transformed(pattern: Floats, degrees: float, scale: float) -> Transformed:
+    """Turned and zoomed about the middle of its bounding rectangle, so that a shifted pattern gives the same t.
+
+    The canvas's pixels are the pattern's own after the nearest quarter turn, which is therefore exact.
+    """
+    first, last = extent(pattern)
+    content, size = pattern[tuple(map(slice, first, last))], last - first
+    if scale < 1:  # or thin lines would break up
+        content = ndimage.gaussian_filter(
+            np.pad(content, margin := math.ceil(1 / scale)), 0.4 * math.sqrt(scale**-2 - 1), mode="constant"
+        )
+        first, size = first - margin, size + 2 * margin
+    parity = (size[::-1] if math.floor(degrees / 90 + 0.5) % 2 else size) % 2
+    shape = 2 * np.ceil(np.abs(turning(degrees, scale)) @ (size + 1) / 2).astype(int) + parity
+    back, centre = turning(-degrees, 1 / scale), (shape - 1) / 2
+    values = ndimage.affine_transform(
+        content, back, (size - 1) / 2 - back @ centre, tuple(shape), order=1, mode="grid-constant"
+    )
+    return Transformed(values, first + (size - shape) // 2, centre)
+
+
+def window_profile(comparison: Comparison) -> Floats:
+    side = comparison.window or comparison.plane
+    x = (np.arange(side) + 0.5) / side - 0.5
+    profiles = {"flat": np.ones(side), "hann": np.cos(math.pi * x) ** 2, "gaussian": np.exp(-8 * x**2)}
+    weights = profiles[comparison.profile if comparison.window else "flat"]
+    return np.outer(weights, weights).astype(np.float32)
+
+
+def details(pattern: Floats, comparison: Comparison) -> tuple[Floats, Array]:
+    """w_k, row by row: (windows, side, side) values, and each window's first (row, col)."""
+    profile, at = window_profile(comparison), np.array(comparison.corners)
+    corners = np.stack(np.meshgrid(at, at, indexing="ij"), axis=-1).reshape(-1, 2)
+    windows = np.lib.stride_tricks.sliding_window_view(pattern, profile.shape)
+    return windows[corners[:, 0], corners[:, 1]] * profile, corners
