@@ -30,7 +30,7 @@ def learn(
     Each step draws one of the (n, d) `samples`; its gain is scaled by that sample's strength.
     """
     size, _, depth = start.shape
-    units, samples = padded(start.reshape(-1, depth)).copy(), padded(samples)
+    units, samples = padded(start.reshape(-1, depth)), padded(samples)
     offsets, weights = neighbourhood(size, learning.radius, learning.wrap)
     count, window = learning.iterations, learning.error_window
     sums = np.zeros(-(-count // window))

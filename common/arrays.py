@@ -1,5 +1,6 @@
 """Array types, and the few operations on them that every stage needs."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -36,6 +37,19 @@ def strips(array: Array | Strips) -> Iterator[slice]:
     return (slice(start, min(start + step, array.shape[0])) for start in range(0, array.shape[0], step))
 
 
+def aligned(*shape: int) -> Floats:
+    """An uninitialised array that starts on a cache line, so that no 16 lanes of it straddle two."""
+    size = math.prod(shape)
+    memory = np.empty(size + 15, np.float32)
+    return memory[(skip := -memory.ctypes.data % 64 // 4) : skip + size].reshape(shape)
+
+
+def aligned_copy(values: Array) -> Floats:
+    copy = aligned(*values.shape)
+    copy[...] = values
+    return copy
+
+
 def lengths(vectors: Array) -> Floats:
     """Euclidean length along the last axis."""
     return np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)), np.float32)
@@ -48,7 +62,9 @@ def unit(vectors: Array) -> Floats:
 
 def starts_of(counts: Array | list[int]) -> Ints:
     """Where each of consecutive runs of these lengths starts, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
+    starts = np.zeros(len(counts) + 1, np.int32)
+    np.add.accumulate(counts, out=starts[1:], dtype=np.int32)
+    return starts
 
 
 def percent_of_range(values: Array, percent: float) -> float:

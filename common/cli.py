@@ -22,14 +22,14 @@ Decorator = Callable[[Command], Command]
 
 PATH = click.Path(path_type=Path, readable=False)
 MAX_JOBS = 1024
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 class Program(click.Group):
     """Ends every expected failure with one line: status 2 for a wrong call, 1 for a bad input."""
 
     def main(self, *args: Any, **options: Any) -> Any:
-        os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))  # --jobs alone decides the parallelism
+        os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # --jobs alone decides the parallelism
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         for stream in (sys.stdout, sys.stderr):
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints
+from common.arrays import Array, Floats, Ints, aligned_copy
 from common.compiled import inlined, kernel
 from common.lanes import Lanes, empty_ranking, load, ranked, squared_distance, store, total
 from common.store import Record
@@ -55,7 +55,7 @@ class IndexMap(Record):
 
 def project(constellations: Floats, mean: Floats, basis: Floats) -> Array:
     labels = np.empty((len(constellations), LABEL_SIZE), np.int8)
-    _project(constellations, -(mean @ basis), basis, labels, np.empty(LABEL_SIZE, np.float32))
+    _project(constellations, -(mean @ basis), aligned_copy(basis), labels, np.empty(LABEL_SIZE, np.float32))
     return labels
 
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints
+from common.arrays import Array, Floats, Ints, aligned
 from common.compiled import inlined, kernel
 from common.errors import DylinkError
 from common.lanes import load, total
@@ -95,8 +95,9 @@ def read_map(path: Path) -> VectorMap:
 
 def padded(vectors: Array) -> Floats:
     """(n, d) float32 vectors, with zeros appended to make d a multiple of 16."""
-    spare = -vectors.shape[1] % 16
-    return np.ascontiguousarray(np.pad(vectors, ((0, 0), (0, spare))) if spare else vectors, np.float32)
+    rows = aligned(len(vectors), vectors.shape[1] + -vectors.shape[1] % 16)
+    rows[:, : vectors.shape[1]], rows[:, vectors.shape[1] :] = vectors, 0
+    return rows
 
 
 @inlined

@@ -1,5 +1,7 @@
 """Telling an object from the plain backdrop that it was photographed on."""
 
+import functools
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +12,7 @@ from common.compiled import kernel
 PLAIN_SHARE = 0.7  # of the border must be backdrop; the object may touch the rest
 PLAIN_NOISE = 0.04  # the most that a plain backdrop varies, as a share of the picture's range
 FAINTEST = 0.025  # the least that an object differs from a noiseless backdrop, likewise
+RIM = 2  # pixels of the photograph over which an outline is blurred
 SPECK = 0.02  # a patch smaller than this share of the largest is dirt
 
 
@@ -29,7 +32,7 @@ def content_of(picture: Bytes, shaded: bool) -> Content | None:
     span = int(picture.max()) - int(picture.min())
     colour = np.sort(border, axis=0)[len(border) // 2].astype(np.uint8)
     noise = _noise(border - colour)
-    expected = np.tile(colour, (1, cols, 1))
+    expected = colour[None].repeat(cols, axis=0)
     if shaded and noise > 1:
         expected = _shading(border, rows, cols)
         noise = _noise(border - _border(expected))
@@ -82,6 +85,21 @@ def solid(mask: Mask) -> Mask:
     areas[0] = 0
     gaps, _ = label(np.pad(~(areas > SPECK * areas.max())[patches], 1, constant_values=True))
     return np.asarray(gaps[1:-1, 1:-1] != gaps[0, 0])
+
+
+def matte(picture: Bytes, mask: Bytes, zoom: float) -> Bytes:
+    """A `mask` takes in the rim, where pixels are part backdrop. This says how much of each is object.
+
+    Without it, the object would bring a fringe of its old backdrop to every other one.
+    """
+    from scipy.ndimage import maximum_filter, minimum_filter
+
+    width = 2 * math.ceil(RIM * max(zoom, 1)) + 1
+    contrast = functools.reduce(
+        np.maximum, np.abs(np.moveaxis(picture - picture[0, 0].astype(np.int16), 2, 0))
+    )
+    share = contrast / np.maximum(maximum_filter(contrast, width), 1)
+    return np.maximum(minimum_filter(mask, width), (share * maximum_filter(mask, 3)).astype(np.uint8))
 
 
 def bounds(mask: Mask) -> tuple[slice, slice] | None:

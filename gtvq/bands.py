@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from common.arrays import Array, Floats
+from common.arrays import Array, Floats, aligned, aligned_copy
 from common.compiled import inlined, kernel
 from common.lanes import Lanes, load, picker, store
 from gtvq import wavelets
@@ -44,8 +44,9 @@ class Band:
         before = (neighbours - 1) // 2
         first = top // stride - before
         shape = (top + rows - 1) // stride - top // stride + neighbours, (cols - 1) // stride + neighbours
-        coarse = np.empty((shape[0], shape[1] + 1, 16), np.float32)
-        line = np.zeros(((shape[1] + 2) * stride + len(self.down) + AT_ONCE, 16), np.float32)
+        coarse = aligned(shape[0], shape[1] + 1, 16)
+        line = aligned((shape[1] + 2) * stride + len(self.down) + AT_ONCE, 16)
+        line[...] = 0
         _filter(
             plane,
             wrap,
@@ -79,10 +80,8 @@ def band(wavelength: float, sigma: float, first: int, count: int, tuning: bool, 
     distances = np.arange(stride)[:, None] - stride * (np.arange(NEIGHBOURS) - (NEIGHBOURS - 1) // 2)
     return Band(
         stride,
-        np.hstack([down.real, down.imag]).astype(np.float32),
-        np.hstack([across.real, across.real, -across.imag, across.imag])
-        .astype(np.float32)
-        .reshape(-1, 2, 16),
+        aligned_copy(np.hstack([down.real, down.imag])),
+        aligned_copy(np.hstack([across.real, across.real, -across.imag, across.imag]).reshape(-1, 2, 16)),
         np.outer((2, -1) if tuning else (1, 0), np.tile((1, is_complex), 8)).astype(np.float32),
         np.exp(-((distances / spread) ** 2) / 2).astype(np.float32)
         if spread

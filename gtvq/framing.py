@@ -10,7 +10,7 @@ from common.constellations import LONGEST_VIEW
 from common.images import Pixels
 from common.pyramid import MARGIN
 from common.views import View
-from gtvq.backdrop import Content, bounds, content_of, solid
+from gtvq.backdrop import Content, bounds, content_of, matte, solid
 
 OBJECT_SIDE = 96  # a view is scaled to the area of a square with this side
 SCENE_PIXELS = 320_000  # a scene is scaled down to this; an object of 48 pixels can still be found in it
@@ -36,7 +36,8 @@ def frame(pixels: Pixels, is_model: bool, name: str = "", source: str = "") -> V
         picture = np.ascontiguousarray(picture[..., 1:2])
     if content and is_model:
         mask = images.resized(content.mask[..., None] * np.uint8(255), *size)
-        picture = np.dstack([picture, _with_margin(mask, np.zeros(1, np.uint8))])
+        mask = _with_margin(mask, np.zeros(1, np.uint8))[..., 0]
+        picture = np.dstack([picture, mask if images.has_alpha(pixels) else matte(picture, mask, zoom)])
     across, down = MARGIN * width / size[1], MARGIN * height / size[0]
     box = cols.start - across, rows.start - down, width + 2 * across, height + 2 * down
     return View(name, source, picture, np.array(box, np.float64))
@@ -88,6 +89,6 @@ def _with_margin(picture: Bytes, backdrop: Bytes | None) -> Bytes:
     if backdrop is None:
         return np.pad(picture, ((MARGIN, MARGIN), (MARGIN, MARGIN), (0, 0)), mode="edge")
     rows, cols, _ = picture.shape
-    padded = np.tile(backdrop, (rows + 2 * MARGIN, cols + 2 * MARGIN, 1))
+    padded = backdrop[None, None].repeat(cols + 2 * MARGIN, axis=1).repeat(rows + 2 * MARGIN, axis=0)
     padded[MARGIN:-MARGIN, MARGIN:-MARGIN] = picture
     return padded

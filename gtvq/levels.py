@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from common.arrays import Array, Bytes, Floats, starts_of
+from common.arrays import Array, Bytes, Floats, aligned, aligned_copy, starts_of
 from common.compiled import inlined, kernel
 from common.images import LUMA, has_alpha
 from common.lanes import Lanes, largest, load, maximum, picker, store
@@ -33,8 +33,8 @@ def pyramid_of(view: View, is_model: bool) -> Pyramid:
     shapes = np.array(sizes, np.int32) // 2
     starts = starts_of(shapes.prod(axis=1))
     pictures = _on_backdrops(view.picture)
-    fields = np.empty((len(pictures), POOLS, starts[-1], CHANNELS), np.float32)
-    line = np.empty((2, sizes[0][1] + 2 * REACH, CHANNELS), np.float32)
+    fields = aligned(len(pictures), POOLS, int(starts[-1]), CHANNELS)
+    line = aligned(2, sizes[0][1] + 2 * REACH, CHANNELS)
     grey = np.empty((sizes[0][0] + 2 * REACH) * sizes[0][1], np.float32)
     for pools, level in zip(fields, pictures, strict=True):
         for index, (rows, cols) in enumerate(sizes):
@@ -80,7 +80,7 @@ def _odd_taps() -> Floats:
     )
     taps = np.zeros((2, len(offsets), 2, 8), np.float32)
     taps[..., :count] = np.stack([[down.real, down.imag], [across.imag, across.real]]).swapaxes(1, 2)
-    return taps.reshape(2, -1, 16)
+    return aligned_copy(taps.reshape(2, -1, 16))
 
 
 @cache

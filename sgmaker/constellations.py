@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints
+from common.arrays import Array, Floats, Ints, aligned
 from common.colours import chroma
 from common.compiled import inlined, kernel
 from common.constellations import (
@@ -76,7 +76,7 @@ def pose_graph(pyramid: Pyramid) -> PoseGraph:
     in_cell, backdrops = np.nonzero(kept.T)
     nodes = peaks[backdrops, in_cell]
     constellations = np.empty((len(nodes), RAW_SIZE), np.float32)
-    scratch = np.empty((len(_POINTS), 2 * CHANNELS), np.float32)
+    scratch = aligned(len(_POINTS), 2 * CHANNELS)
     _describe(
         pyramid.fields,
         pyramid.shapes,

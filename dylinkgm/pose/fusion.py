@@ -31,7 +31,7 @@ FLAT = 0.3  # a variance in chroma that is no pattern
 
 def compare(graph: PoseGraph, graphs: Subgraphs, views: Ints, poses: Array, stride: int) -> Floats:
     """(views, 5) findings, from every `stride`th row and column of the views' swatches."""
-    findings = np.tile(WITHOUT_COLOUR, (len(views), 1))
+    findings = WITHOUT_COLOUR[None].repeat(len(views), axis=0)
     if graph.coloured:
         _compare(
             graph.colours,

@@ -12,7 +12,7 @@ from common.lanes import empty_ranking, ranked, squared_distance, store
 
 UNRELATED = 2 * LABEL_LENGTH**2  # the squared distance at which two labels' similarity is 0
 LEAST_SIMILARITY = 0.5
-UNITS_VISITED = 6
+UNITS_VISITED = 3
 LINKS = 8  # of one input node
 NEAREST = 16  # model nodes that they are chosen from
 COLOUR_WEIGHT = 20  # of a squared difference in chroma; low, because the colour cast is not yet known

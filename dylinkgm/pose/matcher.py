@@ -16,13 +16,16 @@ from dylinkgm.pose.binding import Bindings, bind
 from dylinkgm.pose.geometry import carried
 from dylinkgm.pose.guided import CELLS, EVIDENCE, EXPECTED, FOUND, Input
 from dylinkgm.pose.links import Files, Links
-from dylinkgm.results import RUNNERS_UP, Recognition, by_object
+from dylinkgm.results import Recognition, by_object
 from dylinkgm.traces import Trace
 
 BINDINGS = 32  # poses that get a quick second round, and one more for every so many leading nodes:
 LEADERS_PER_BINDING = 40
 FINALISTS = 8  # of those get a full one
-QUICK = 3  # the quick round takes every third cell, and every second row and column of the colours
+HOPELESS = 0.2  # a binding with less than this share of the best weight is dropped
+FEWEST = 12  # unless it is among the first so many, which supply the runners-up
+BEATEN = 0.5  # likewise for the activity after the quick round
+QUICK = 4  # the quick round takes every fourth cell, and every second row and column of the colours
 FEW_CELLS = 20  # added to a view's cells, so that a handful of lucky links is no match
 BOUND_POWER, AGREEING_POWER, CORRELATION_WEIGHT = 0.25, 0.5, 3.0
 MAX_OBJECTS = 200  # in one scene
@@ -50,7 +53,7 @@ class Match:
 
 @dataclass(frozen=True)
 class _Finalists:
-    """Best first."""
+    """Best first. Those that lost the quick round follow with a binding and an activity alone."""
 
     bindings: Array
     poses: Array
@@ -92,18 +95,22 @@ class PoseMatcher:
         return bind(links, graph.nodes, self.model.graphs.nodes, self.files.owners, len(self.names), most)
 
     def _judge(self, graph: PoseGraph, placed: Input, bound: Bindings) -> _Finalists:
-        """A quick look at every binding, then a full one at the best, and at enough others for the runners-up."""
-        quick = self._look(graph, placed, bound, np.arange(len(bound.views)), bound.poses, quick=True)
-        finalists = FINALISTS * len(bound.views) // BINDINGS
-        names: set[str] = set()
-        chosen = []
-        for place, view in enumerate(bound.views[quick.bindings].tolist()):
-            if place < max(finalists, FINALISTS) or (
-                self.names[view] not in names and len(names) <= RUNNERS_UP
-            ):
-                chosen.append(place)
-                names.add(self.names[view])
-        return self._look(graph, placed, bound, quick.bindings[chosen], quick.poses[chosen], quick=False)
+        """A quick look at the bindings that have a chance, then a full one at the best of those."""
+        hopeful = np.flatnonzero(
+            (bound.weights >= HOPELESS * bound.weights.max()) | (np.arange(len(bound.views)) < FEWEST)
+        )
+        quick = self._look(graph, placed, bound, hopeful, bound.poses[hopeful], quick=True)
+        close = int(np.count_nonzero(quick.activities >= BEATEN * quick.activities[0]))
+        count = min(close, FINALISTS * max(len(bound.views), BINDINGS) // BINDINGS)
+        full = self._look(graph, placed, bound, quick.bindings[:count], quick.poses[:count], quick=False)
+        rest = quick.activities[count:] * full.activities[0] / max(quick.activities[0], 1e-30)
+        return _Finalists(
+            np.concatenate([full.bindings, quick.bindings[count:]]),
+            full.poses,
+            full.colours,
+            np.concatenate([full.activities, np.minimum(rest, full.activities[-1])]),
+            full.scores,
+        )
 
     def _look(
         self, graph: PoseGraph, placed: Input, bound: Bindings, chosen: Array, poses: Array, quick: bool
