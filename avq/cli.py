@@ -20,9 +20,7 @@ main = cli.program("avq", "Adaptive vector quantisation: self-organising vector 
 @click.option("--start", type=cli.PATH, help="A map to go on from, in the place of random vectors.")
 @cli.parameter_options(Learning, "learning")
 @cli.shared_options
-def train(
-    inputs: tuple[Path, ...], out: Path, start: Path | None, learning: Learning, batch: "Batch"
-) -> None:
+def train(inputs: tuple[Path, ...], out: Path, start: Path | None, learning: Learning, batch: "Batch") -> None:
     """Mini-blocks to a vector map; or pose graphs to an index map, which takes only --seed."""
     from avq import jobs
     from common import constellations, stage
@@ -46,9 +44,7 @@ def map_jets(inputs: tuple[Path, ...], map_file: Path, format: str, batch: "Batc
     from avq import jobs
     from common import console, discovery, maps
 
-    files = batch.map(
-        partial(jobs.mapping, maps.read_map(map_file)), discovery.discover(inputs, discovery.HDF5)
-    )
+    files = batch.map(partial(jobs.mapping, maps.read_map(map_file)), discovery.discover(inputs, discovery.HDF5))
     console.print_rows((row for rows in files for row in rows), format)
 
 

@@ -20,13 +20,7 @@ from common.maps import VectorMap, read_map
 
 
 def train(
-    command: str,
-    inputs: Sequence[Path],
-    out: Path,
-    start: Path | None,
-    learning: Learning,
-    sized: bool,
-    batch: Batch,
+    command: str, inputs: Sequence[Path], out: Path, start: Path | None, learning: Learning, sized: bool, batch: Batch
 ) -> None:
     """`sized` says that the user asked for the size, which a map to start from must then have."""
     first = read_map(start) if start else None
@@ -35,12 +29,7 @@ def train(
     learning = replace(learning, size=len(first.hits)) if first else learning
     recipe = stage.Recipe(command, VectorMap, (learning,), (start,) if start else ())
     stage.combine_all(
-        _mini_block,
-        lambda parts: training.train(MiniBlock.joined(parts), learning, first),
-        recipe,
-        inputs,
-        out,
-        batch,
+        _mini_block, lambda parts: training.train(MiniBlock.joined(parts), learning, first), recipe, inputs, out, batch
     )
 
 

@@ -20,11 +20,7 @@ Painter = Callable[[Axes, Any], None]
 
 
 def drawings(jets: MiniBlock | None = None) -> Drawings:
-    of_map: dict[str, Painter] = {
-        "vectors": _vectors,
-        "histogram": partial(_hits, jets=jets),
-        "error": _errors,
-    }
+    of_map: dict[str, Painter] = {"vectors": _vectors, "histogram": partial(_hits, jets=jets), "error": _errors}
     of_index: dict[str, Painter] = {"vectors": _upper_units, "error": _errors}
     return {VectorMap: _subjects(of_map), IndexMap: _subjects(of_index)}
 
@@ -43,9 +39,7 @@ def _subjects(painters: dict[str, Painter]) -> dict[str, Callable[[Any], Figure]
 def _vectors(axes: Axes, map: VectorMap) -> None:
     step = math.ceil(len(map.hits) / math.isqrt(figures.MOST_TILES))
     shown = map.vectors[::step, ::step]
-    figures.draw_jets(
-        axes, shown.reshape(-1, map.bank.depth), map.bank, len(shown), "Model vectors as jet images"
-    )
+    figures.draw_jets(axes, shown.reshape(-1, map.bank.depth), map.bank, len(shown), "Model vectors as jet images")
 
 
 def _hits(axes: Axes, map: VectorMap, jets: MiniBlock | None) -> None:
@@ -55,9 +49,7 @@ def _hits(axes: Axes, map: VectorMap, jets: MiniBlock | None) -> None:
 
 
 def _errors(axes: Axes, map: VectorMap | IndexMap) -> None:
-    axes.plot(
-        np.arange(1, len(map.errors) + 1) * map.error_window, map.errors, color=figures.BLUE, linewidth=1
-    )
+    axes.plot(np.arange(1, len(map.errors) + 1) * map.error_window, map.errors, color=figures.BLUE, linewidth=1)
     axes.set(title="Quantisation error while learning", xlabel="step", ylim=(0, None))
     axes.set_box_aspect(1)
     axes.locator_params("x", nbins=4)
@@ -65,12 +57,7 @@ def _errors(axes: Axes, map: VectorMap | IndexMap) -> None:
 
 def _upper_units(axes: Axes, map: IndexMap) -> None:
     picture = figures.draw(
-        axes,
-        map.upper.astype(float),
-        "Units of the upper map",
-        signed=True,
-        aspect="auto",
-        interpolation="nearest",
+        axes, map.upper.astype(float), "Units of the upper map", signed=True, aspect="auto", interpolation="nearest"
     )
     axes.set(xlabel="principal axis", ylabel="unit")
     axes.figure.colorbar(picture, ax=axes, shrink=0.6)

@@ -23,9 +23,7 @@ def train(jets: MiniBlock, learning: Learning = Learning(), start: VectorMap | N
     rng = np.random.default_rng(learning.seed)
     if start:
         start.bank.check(jets.bank, "the mini-block", "the map to start from")
-    vectors = (
-        start.vectors if start else unit(rng.standard_normal((learning.size, learning.size, jets.bank.depth)))
-    )
+    vectors = start.vectors if start else unit(rng.standard_normal((learning.size, learning.size, jets.bank.depth)))
     strengths = jets.saliency / jets.saliency.max()
     used = strengths >= learning.threshold / 100
     strengths = strengths[used] if learning.saliency_gain else np.ones(used.sum(), np.float32)

@@ -10,29 +10,16 @@ import click
 
 from common import cli, console
 
-PARTS = (
-    "recognition",
-    "ingredients",
-    "photographs",
-    "stages",
-    "commands",
-    "relational",
-    "galleries",
-    "batches",
-)
+PARTS = ("recognition", "ingredients", "photographs", "stages", "commands", "relational", "galleries", "batches")
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
-@click.option(
-    "--coil20", type=FOLDER, help="COIL-20, processed. Without it and --eth80, rendered toys are used."
-)
+@click.option("--coil20", type=FOLDER, help="COIL-20, processed. Without it and --eth80, rendered toys are used.")
 @click.option("--eth80", type=FOLDER, help="ETH-80, cropped-close, with its maps.")
 @click.option("--shapes", type=FOLDER, help="MPEG-7 CE-Shape-1, part B.")
-@click.option(
-    "--methods", default="pose,sift,classic", show_default=True, help="Of pose, classic, sift and dinov2."
-)
+@click.option("--methods", default="pose,sift,classic", show_default=True, help="Of pose, classic, sift and dinov2.")
 @click.option("--seed", default=0, show_default=True, help="Of the probes.")
 @click.option("--views", default=10_000, show_default=True, help="In the largest gallery.")
 @click.option("--images", default=100_000, show_default=True, help="In the longest batch.")
@@ -62,10 +49,7 @@ def main(
         return itertools.chain.from_iterable(measure(folder, *arguments) for folder in folders)
 
     tables: dict[str, Callable[[], list[Iterable[Any]]]] = {
-        "recognition": lambda: [
-            of_each(recognition.closed_set, wanted),
-            of_each(recognition.open_set, wanted),
-        ],
+        "recognition": lambda: [of_each(recognition.closed_set, wanted), of_each(recognition.open_set, wanted)],
         "ingredients": lambda: [recognition.ingredients(folders[-1])],
         "photographs": lambda: [itertools.chain.from_iterable(map(recognition.photographs, sets, folders))],
         "stages": lambda: [
@@ -81,8 +65,7 @@ def main(
         ],
         "galleries": lambda: [
             itertools.chain(
-                scaling.more_views(sets[-1], folders[-1], scratch),
-                scaling.more_objects(out / "many", scratch, views),
+                scaling.more_views(sets[-1], folders[-1], scratch), scaling.more_objects(out / "many", scratch, views)
             )
         ],
         "batches": lambda: [scaling.batches(folders[0], scratch, images)],

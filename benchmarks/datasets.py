@@ -42,22 +42,18 @@ def coil20(folder: Path) -> ObjectSet:
     objects: dict[str, Views] = {}
     for path in folder.rglob("*.png"):
         found = re.fullmatch(r"obj(\d+)__(\d+)", path.stem)
-        name, view = (
-            (f"obj{int(found[1]):02}", f"{5 * int(found[2]):03}") if found else (path.parent.name, path.stem)
-        )
+        name, view = (f"obj{int(found[1]):02}", f"{5 * int(found[2]):03}") if found else (path.parent.name, path.stem)
         objects.setdefault(name, {})[view] = partial(_read, path, None)
     return ObjectSet("coil20", 0, "L", _sorted(objects, folder))
 
 
 def eth80(folder: Path) -> ObjectSet:
-    """Five look-alikes of each kind, from files like cow1/cow1-068-090.png with their maps, or cut-outs like cow1/068-090.png."""
+    """Five of each kind, from files like cow1/cow1-068-090.png with their maps, or cut-outs like cow1/068-090.png."""
     objects: dict[str, Views] = {}
     for path in folder.rglob("*.png"):
         if (found := re.search(r"(045|066|068|090)-\d{3}$", path.stem)) and path.parent.name in ETH80_CHOSEN:
             mask = path.parent / "maps" / f"{path.stem}-map.png"
-            objects.setdefault(path.parent.name, {})[found[0]] = partial(
-                _read, path, mask if mask.exists() else None
-            )
+            objects.setdefault(path.parent.name, {})[found[0]] = partial(_read, path, mask if mask.exists() else None)
     return ObjectSet(
         "eth80",
         1,
@@ -70,8 +66,7 @@ def eth80(folder: Path) -> ObjectSet:
 
 def toys() -> ObjectSet:
     objects: dict[str, Views] = {
-        f"toy{seed:02}": {f"{turn:03}": partial(toy, seed, turn) for turn in range(0, 360, 5)}
-        for seed in range(TOYS)
+        f"toy{seed:02}": {f"{turn:03}": partial(toy, seed, turn) for turn in range(0, 360, 5)} for seed in range(TOYS)
     }
     return ObjectSet("toys", 2, "L", objects)
 
@@ -85,9 +80,7 @@ def silhouettes(folder: Path | None) -> dict[str, Array]:
     """The first of each class of MPEG-7 CE-Shape-1, from files like bat-1.gif or bat.png; or else toys'."""
     if not folder:
         return {f"toy{seed:02}": toy(seed, 70)[..., 3] > 0.5 for seed in range(2 * TOYS)}
-    paths = [
-        path for path in sorted(folder.rglob("*.*")) if re.fullmatch(r"[^-]+(-0?1)?\.(gif|png)", path.name)
-    ]
+    paths = [path for path in sorted(folder.rglob("*.*")) if re.fullmatch(r"[^-]+(-0?1)?\.(gif|png)", path.name)]
     return {path.stem.split("-")[0]: np.asarray(Image.open(path).convert("L")) > 127 for path in paths}
 
 
@@ -101,9 +94,7 @@ def _read(path: Path, mask: Path | None) -> Cutout:
     image = Image.open(path)
     if mask:
         image.putalpha(Image.open(mask).convert("L"))
-    pixels = (
-        np.asarray(image.convert("RGBA").resize((SIDE, SIDE), Image.Resampling.LANCZOS), np.float32) / 255
-    )
+    pixels = np.asarray(image.convert("RGBA").resize((SIDE, SIDE), Image.Resampling.LANCZOS), np.float32) / 255
     if image.mode != "RGBA":
         backdrop = pixels[[0, 0, -1, -1], [0, -1, 0, -1], 0].min()
         pixels[..., 3] = ndimage.binary_fill_holes(pixels[..., 0] > backdrop + 0.02)

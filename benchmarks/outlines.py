@@ -30,14 +30,9 @@ def outline(silhouette: Array, degrees: float, shift: Array) -> Array:
     zoom = np.hypot(*(points - centre).T).max() / (RADIUS * FINE)
     back, smooth = turning(-degrees, zoom), ndimage.gaussian_filter(silhouette.astype(float), zoom / 2)
     inside = (
-        ndimage.affine_transform(
-            smooth, back, centre - back @ (side / 2 + FINE * shift), (side, side), order=1
-        )
-        > 0.5
+        ndimage.affine_transform(smooth, back, centre - back @ (side / 2 + FINE * shift), (side, side), order=1) > 0.5
     )
-    distance = np.asarray(ndimage.distance_transform_edt(inside)) + np.asarray(
-        ndimage.distance_transform_edt(~inside)
-    )
+    distance = np.asarray(ndimage.distance_transform_edt(inside)) + np.asarray(ndimage.distance_transform_edt(~inside))
     return np.asarray((distance <= FINE).reshape(PLANE, FINE, PLANE, FINE).mean(axis=(1, 3)))
 
 
@@ -71,9 +66,7 @@ def accuracy(silhouettes: dict[str, Array], scratch: Path) -> Iterator[Row]:
     """Percent named right, from one upright example of each."""
     rng, names = np.random.default_rng(0), list(silhouettes)
     upright = [outline(each, 0, np.zeros(2)) for each in silhouettes.values()]
-    turned = [
-        outline(each, rng.uniform(0, 360), rng.uniform(-SHIFT, SHIFT, 2)) for each in silhouettes.values()
-    ]
+    turned = [outline(each, rng.uniform(0, 360), rng.uniform(-SHIFT, SHIFT, 2)) for each in silhouettes.values()]
     (folder := scratch / f"outlines-{len(names)}").mkdir(exist_ok=True)
     for name, pattern in zip(names, upright, strict=True):
         Image.fromarray(images.as_bytes(pattern)).save(folder / f"{name}.png")
@@ -87,13 +80,10 @@ def accuracy(silhouettes: dict[str, Array], scratch: Path) -> Iterator[Row]:
                 [examples.classify(probe).best == name for name, probe in zip(names, probes, strict=True)]
             )
         }
-        vectors = {
-            name: np.array([describe(each) for each in probes]) for name, describe in describers.items()
-        }
+        vectors = {name: np.array([describe(each) for each in probes]) for name, describe in describers.items()}
         for name in describers:
             right[name] = np.mean(
-                np.linalg.norm(vectors[name][:, None] - known[name], axis=2).argmin(axis=1)
-                == np.arange(len(names))
+                np.linalg.norm(vectors[name][:, None] - known[name], axis=2).argmin(axis=1) == np.arange(len(names))
             )
         change = np.median(np.abs(vectors["nearest Gamma"] - known["nearest Gamma"]).max(axis=1))
         yield {
@@ -120,9 +110,7 @@ def by_fft(pattern: Array) -> Array:
     for degrees, _ in comparison.transformations:
         version = ndimage.rotate(padded, degrees, reshape=False, order=0)
         alphas = np.maximum(
-            2 * fft.irfft2(fft.rfft2(version, shape) * spectra, shape)
-            - windows.sum(axis=(1, 2), keepdims=True),
-            0,
+            2 * fft.irfft2(fft.rfft2(version, shape) * spectra, shape) - windows.sum(axis=(1, 2), keepdims=True), 0
         )
         beta = np.zeros(np.add(shape, PLANE), np.float32)
         for alpha, (row, col) in zip(alphas, PLANE - corners, strict=True):

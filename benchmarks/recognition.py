@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -74,26 +75,18 @@ def closed_set(folder: Path, wanted: tuple[str, ...]) -> Iterator[Row]:
 def open_set(closed: Path, wanted: tuple[str, ...]) -> Iterator[Row]:
     folder = closed.with_name(f"{closed.name}-open")
     known, unknown = suite.images_of(folder, "known"), suite.images_of(folder, "unknown")
-    for name, recognize in _rivals(
-        folder / "gallery", tuple(each for each in wanted if each != "classic")
-    ).items():
-        answers, strangers = (
-            [recognize(path) for path in known],
-            np.array([recognize(path)[1] for path in unknown]),
-        )
+    for name, recognize in _rivals(folder / "gallery", tuple(each for each in wanted if each != "classic")).items():
+        answers, strangers = ([recognize(path) for path in known], np.array([recognize(path)[1] for path in unknown]))
         lead = np.array([score for _, score in answers])[:, None] - strangers
         named = [
-            best == path.parent.name and score >= THRESHOLD
-            for path, (best, score) in zip(known, answers, strict=True)
+            best == path.parent.name and score >= THRESHOLD for path, (best, score) in zip(known, answers, strict=True)
         ]
         yield {
             "set": folder.name,
             "method": name,
             "AUROC": round(100 * float(np.mean((lead > 0) + (lead == 0) / 2)), 1),
             "known named": round(100 * float(np.mean(named)), 1) if name == "pose" else None,
-            "unknown named": round(100 * float(np.mean(strangers >= THRESHOLD)), 1)
-            if name == "pose"
-            else None,
+            "unknown named": round(100 * float(np.mean(strangers >= THRESHOLD)), 1) if name == "pose" else None,
         }
 
 
@@ -112,12 +105,8 @@ def ingredients(folder: Path) -> Iterator[Row]:
 
     matches = [gallery.matches(images.read_image(path), THRESHOLD)[1] for path in paths]
     yield row("whole", [each[0].recognition.best if each else None for each in matches])
-    yield row(
-        "binding alone", [each[0].cells[each[0].bound.weights.argmax()] if each else None for each in matches]
-    )
-    yield row(
-        "without colour", [gallery.recognize(images.grey(images.read_image(path))).best for path in paths]
-    )
+    yield row("binding alone", [each[0].cells[each[0].bound.weights.argmax()] if each else None for each in matches])
+    yield row("without colour", [gallery.recognize(images.grey(images.read_image(path))).best for path in paths])
     for name, constants in ABLATIONS.items():
         with ExitStack() as stack:
             for constant, value in constants.items():
@@ -126,7 +115,7 @@ def ingredients(folder: Path) -> Iterator[Row]:
             yield row(name, [changed.recognize(path).best for path in paths])
 
 
-def _pasted(cutout: Array, backdrop: Array, side: int, corner: tuple[int, int]) -> Array:
+def _pasted(cutout: Array, backdrop: Array, side: int, corner: tuple[Any, Any]) -> Array:
     large, scene = images.resized(cutout[..., :3], side, side), backdrop.copy()
     window = scene[corner[0] : corner[0] + side, corner[1] : corner[1] + side]
     window[:] = large + window * (1 - images.resized(cutout[..., 3:], side, side))
@@ -136,20 +125,13 @@ def _pasted(cutout: Array, backdrop: Array, side: int, corner: tuple[int, int]) 
 def photographs(objects: ObjectSet, folder: Path) -> Iterator[Row]:
     """Galleries and scenes as people take them, and poses that were planted."""
     rng, views = np.random.default_rng(0), {name: suite.enrolled(objects, name) for name in objects.objects}
-    paper, large = (
-        np.full((1200, 1600, 3), (0.93, 0.91, 0.88), np.float32),
-        folder.with_name(f"{folder.name}-jpeg"),
-    )
+    paper, large = (np.full((1200, 1600, 3), (0.93, 0.91, 0.88), np.float32), folder.with_name(f"{folder.name}-jpeg"))
     for name, cutouts in views.items():
         (large / name).mkdir(parents=True, exist_ok=True)
         for view, cutout in cutouts.items():
-            Image.fromarray(_pasted(cutout, paper, 900, (150, 350))).save(
-                large / name / f"{view}.jpg", quality=90
-            )
+            Image.fromarray(_pasted(cutout, paper, 900, (150, 350))).save(large / name / f"{view}.jpg", quality=90)
     from_jpegs, gallery = Gallery.enroll(large), Gallery.enroll(folder / "gallery")
-    turned = [
-        from_jpegs.recognize(path).best == path.parent.name for path in suite.images_of(folder, "rotation")
-    ]
+    turned = [from_jpegs.recognize(path).best == path.parent.name for path in suite.images_of(folder, "rotation")]
     errors, found = [], []
     for number, (name, cutouts) in enumerate(views.items()):
         cutout, angle, side = (
@@ -162,19 +144,13 @@ def photographs(objects: ObjectSet, folder: Path) -> Iterator[Row]:
         )
         answer, middle = gallery.recognize(np.asarray(probe)), np.array(probe.size) / 2 - 0.5
         rows, cols = np.nonzero(cutout[..., 3] > 0.05)
-        offset = (
-            complex(cols.min() + cols.max() + 1 - SIDE, rows.min() + rows.max() + 1 - SIDE) / 2 * side / SIDE
-        )
+        offset = complex(cols.min() + cols.max() + 1 - SIDE, rows.min() + rows.max() + 1 - SIDE) / 2 * side / SIDE
         centre = complex(*middle) + offset * np.exp(-1j * math.radians(angle))
         turn, zoom, place = answer.angle or 0, answer.scale or 0, complex(answer.x or 0, answer.y or 0)
-        errors.append(
-            (abs((turn - angle + 180) % 360 - 180), 100 * abs(zoom * SIDE / side - 1), abs(place - centre))
-        )
+        errors.append((abs((turn - angle + 180) % 360 - 180), 100 * abs(zoom * SIDE / side - 1), abs(place - centre)))
         near = next(read for view, read in objects.objects[name].items() if objects.is_near(view))()
         scene = images.resized(suite.backgrounds()[number % len(suite.BACKGROUNDS)], 1224, 1632)
-        found.append(
-            gallery.recognize(_pasted(near, scene, 272, (rng.integers(950), rng.integers(1360)))).best == name
-        )
+        found.append(gallery.recognize(_pasted(near, scene, 272, (rng.integers(950), rng.integers(1360)))).best == name)
     degrees, percent, pixels = np.median(errors, axis=0).round(2).tolist()
     yield {
         "set": folder.name,

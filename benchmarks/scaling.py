@@ -99,12 +99,7 @@ def batches(folder: Path, scratch: Path, most: int) -> Iterator[Row]:
         for index in range(count):
             (links / f"{index:06}.png").symlink_to(probes[index % len(probes)].resolve())
         spent, peak = command("dylinkgm", "recognize", file, links, "-j", jobs)
-        yield {
-            "images": count,
-            "jobs": jobs,
-            "images a second": round(count / spent),
-            "MB a process": round(peak),
-        }
+        yield {"images": count, "jobs": jobs, "images a second": round(count / spent), "MB a process": round(peak)}
 
 
 def first_runs(folder: Path, scratch: Path) -> Iterator[Row]:
@@ -112,9 +107,7 @@ def first_runs(folder: Path, scratch: Path) -> Iterator[Row]:
     shutil.rmtree(cache := scratch / "cache", ignore_errors=True)
     file, probe = scratch / "first.h5", suite.images_of(folder)[0]
     for arguments in (("enroll", folder / "gallery", "-o", file, "--force"), ("recognize", file, probe)):
-        first, *later = (
-            command("dylinkgm", *arguments, "-j", 1, NUMBA_CACHE_DIR=str(cache))[0] for _ in range(4)
-        )
+        first, *later = (command("dylinkgm", *arguments, "-j", 1, NUMBA_CACHE_DIR=str(cache))[0] for _ in range(4))
         yield {
             "command": f"dylinkgm {arguments[0]}",
             "first s": round(first, 1),

@@ -33,9 +33,7 @@ def _kernels() -> list[Array]:
     filters, kernels = gtvq.Filters(), []
     for wavelength in filters.wavelengths:
         wave = 2 * math.pi / wavelength
-        y, x = np.mgrid[
-            (offsets := slice(-(reach := math.ceil(3 * filters.sigma / wave)), reach + 1)), offsets
-        ]
+        y, x = np.mgrid[(offsets := slice(-(reach := math.ceil(3 * filters.sigma / wave)), reach + 1)), offsets]
         for angle in np.arange(filters.orientations) * math.pi / filters.orientations:
             kernel = np.exp(
                 -(x * x + y * y) * (wave / filters.sigma) ** 2 / 2
@@ -59,16 +57,10 @@ def against_peers(folder: Path) -> Iterator[Row]:
             partial(_filter2d, image, _kernels()),
             11,
         )
-    jets = MiniBlock.joined(
-        [gtvq.select(gtvq.decompose(path)) for path in suite.images_of(folder, "gallery")[:40]]
-    )
+    jets = MiniBlock.joined([gtvq.select(gtvq.decompose(path)) for path in suite.images_of(folder, "gallery")[:40]])
     som = minisom.MiniSom(15, 15, jets.bank.depth, sigma=1.0, learning_rate=0.3, random_seed=0)
     yield race(
-        "train 40,000 steps",
-        partial(avq.train, jets),
-        "MiniSom",
-        partial(som.train_random, jets.jets, 40_000),
-        3,
+        "train 40,000 steps", partial(avq.train, jets), "MiniSom", partial(som.train_random, jets.jets, 40_000), 3
     )
 
 
@@ -77,19 +69,13 @@ def _select(block: Block) -> MiniBlock:
 
 
 def python_calls(folder: Path, scratch: Path) -> Iterator[Row]:
-    """Milliseconds on an object of 128 pixels and on a photograph, and those of the HDF5 file that each stage writes."""
+    """Milliseconds on an object of 128 pixels and on a photograph, and to write and read the result as HDF5."""
     views = suite.images_of(folder, "gallery")
     classic, pose = Gallery.enroll(folder / "gallery", "classic"), Gallery.enroll(folder / "gallery")
     table: dict[str, Row] = {}
-    for size, image in (
-        ("128x128", images.read_image(views[0])),
-        ("800x600", images.read_image(photograph(600, 800))),
-    ):
+    for size, image in (("128x128", images.read_image(views[0])), ("800x600", images.read_image(photograph(600, 800)))):
         block = gtvq.decompose(image)
-        features, pyramid = (
-            gtvq.quantize(block, classic.model.map),
-            gtvq.pyramid_of(gtvq.frame(image, False), False),
-        )  # type: ignore[arg-type]
+        features, pyramid = (gtvq.quantize(block, classic.model.map), gtvq.pyramid_of(gtvq.frame(image, False), False))  # type: ignore[arg-type]
         calls: dict[str, Callable[[], object]] = {
             "gtvq.decompose": partial(gtvq.decompose, image),
             "gtvq.select": partial(_select, block),
@@ -106,13 +92,7 @@ def python_calls(folder: Path, scratch: Path) -> Iterator[Row]:
             row[f"{size} ms"], row[f"{size} file ms"] = round(in_turn(call, rounds=5)[0], 1), None
             if isinstance(record, store.Record):
                 row[f"{size} file ms"] = round(
-                    sum(
-                        in_turn(
-                            partial(store.write, path, record),
-                            partial(store.read, path, type(record)),
-                            rounds=5,
-                        )
-                    ),
+                    sum(in_turn(partial(store.write, path, record), partial(store.read, path, type(record)), rounds=5)),
                     1,
                 )
     yield from table.values()
@@ -123,8 +103,7 @@ def classic_match(folder: Path) -> Iterator[Row]:
     results = [gallery.matches(images.read_image(path), THRESHOLD) for path in views]
     times = [min(in_turn(partial(gallery.matcher.match, graph, THRESHOLD), rounds=3)) for graph, _ in results]
     right = sum(
-        matches[0].recognition.best == path.parent.name
-        for path, (_, matches) in zip(views, results, strict=True)
+        matches[0].recognition.best == path.parent.name for path, (_, matches) in zip(views, results, strict=True)
     )
     yield {
         "views": len(views),

@@ -38,7 +38,7 @@ def place(cutout: Cutout, rng: Rng, degrees: float = 0, scale: float = 1) -> Cut
         .rotate(degrees, Image.Resampling.BICUBIC, expand=True)
         for plane in np.moveaxis(cutout, -1, 0)
     ]
-    moved = np.clip(np.stack(planes, axis=-1), 0, 1)
+    moved = np.clip(np.dstack([np.asarray(plane) for plane in planes]), 0, 1)
     rows, cols = np.nonzero(moved[..., 3] > 0.1)
     moved = moved[rows.min() : rows.max() + 1, cols.min() : cols.max() + 1][:CANVAS, :CANVAS]
     height, width = moved.shape[:2]
@@ -133,9 +133,7 @@ def write(objects: ObjectSet, folder: Path, seed: int) -> Path:
         return closed
     for name in objects.objects:
         for condition in CONDITIONS:
-            for index, probe in enumerate(
-                probes(objects, name, condition, PROBES // len(objects.objects), rng)
-            ):
+            for index, probe in enumerate(probes(objects, name, condition, PROBES // len(objects.objects), rng)):
                 save(probe, objects.mode, closed / condition / name / f"{index:03}.png")
     for number, name in enumerate(objects.objects):
         for view, cutout in enrolled(objects, name).items():
@@ -153,6 +151,4 @@ def write(objects: ObjectSet, folder: Path, seed: int) -> Path:
 
 
 def images_of(folder: Path, *conditions: str) -> list[Path]:
-    return [
-        path for condition in conditions or CONDITIONS for path in sorted(folder.glob(f"{condition}/*/*.png"))
-    ]
+    return [path for condition in conditions or CONDITIONS for path in sorted(folder.glob(f"{condition}/*/*.png"))]

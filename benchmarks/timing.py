@@ -24,9 +24,7 @@ def in_turn(*rivals: Callable[[], object], rounds: int = 7) -> list[float]:
     return [statistics.median(column) for column in zip(*times[1:], strict=True)]
 
 
-def race(
-    work: str, ours: Callable[[], object], peer: str, theirs: Callable[[], object], rounds: int = 7
-) -> Row:
+def race(work: str, ours: Callable[[], object], peer: str, theirs: Callable[[], object], rounds: int = 7) -> Row:
     mine, other = in_turn(ours, theirs, rounds=rounds)
     return {
         "work": work,
@@ -41,18 +39,9 @@ def command(program: str, *arguments: object, **environment: str) -> tuple[float
     """The seconds and the peak megabytes of one call from the shell."""
     start = time.perf_counter()
     # A child's peak starts from its parent's size, so a small process in between does the measuring.
-    probe = (
-        "import resource,subprocess,sys;subprocess.run(sys.argv[1:],stdout=subprocess.DEVNULL,check=True);"
-    )
+    probe = "import resource,subprocess,sys;subprocess.run(sys.argv[1:],stdout=subprocess.DEVNULL,check=True);"
     probe += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    words = [
-        sys.executable,
-        "-S",
-        "-c",
-        probe,
-        str(Path(sys.executable).with_name(program)),
-        *map(str, arguments),
-    ]
+    words = [sys.executable, "-S", "-c", probe, str(Path(sys.executable).with_name(program)), *map(str, arguments)]
     done = subprocess.run(words, capture_output=True, text=True, env=os.environ | environment)
     if done.returncode:
         raise RuntimeError(f"{program} failed: {done.stderr}")

@@ -51,9 +51,7 @@ class Batch:
     keep_going: bool = False  # report a failed item and go on, instead of raising
     failures: int = 0
 
-    def map(
-        self, work: Callable[[Item], Result], items: Iterable[Item], noun: str = "files"
-    ) -> Iterator[Result]:
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item], noun: str = "files") -> Iterator[Result]:
         """`work` on every item, in order, with a bounded number in flight. `work` must pickle."""
         total = len(items) if isinstance(items, list) else None
         for outcome in console.progress(self._outcomes(work, iter(items)), noun, total):
@@ -104,9 +102,7 @@ def _pool(jobs: int, work: Callable[[Any], Any]) -> Iterator[tuple[Submit, int]]
     try:
         yield (lambda chunk: pool.submit(_run_chunk, chunk)), jobs
     except BrokenExecutor as error:
-        raise DylinkError(
-            "a worker process was killed, perhaps for lack of memory; try fewer --jobs"
-        ) from error
+        raise DylinkError("a worker process was killed, perhaps for lack of memory; try fewer --jobs") from error
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -33,8 +33,9 @@ class Program(click.Group):
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         for stream in (sys.stdout, sys.stderr):
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        options["standalone_mode"] = False
         try:
-            sys.exit(super().main(*args, **options, standalone_mode=False))
+            sys.exit(super().main(*args, **options))
         except click.exceptions.NoArgsIsHelpError as error:
             error.show()
             sys.exit(2)
@@ -104,9 +105,7 @@ def parameter_options(kind: type[Parameters], argument: str = "parameters") -> D
             if isinstance(each.default, bool):
                 name += "/--no-" + name[2:]
             value_type = click.Choice(choices) if choices else type(each.default)
-            decorated = click.option(name, type=value_type, default=each.default, help=each.metadata["help"])(
-                decorated
-            )
+            decorated = click.option(name, type=value_type, default=each.default, help=each.metadata["help"])(decorated)
         return decorated
 
     return decorate
@@ -117,9 +116,7 @@ def given(name: str) -> bool:
     return click.get_current_context().get_parameter_source(name) is not click.core.ParameterSource.DEFAULT
 
 
-def refuse_options(
-    kind: type[Parameters], reason: str, keep: tuple[str, ...] = (), also: tuple[str, ...] = ()
-) -> None:
+def refuse_options(kind: type[Parameters], reason: str, keep: tuple[str, ...] = (), also: tuple[str, ...] = ()) -> None:
     """Options that would have no effect are a wrong call."""
     for name in (*(each.name for each in fields(kind)), *also):
         if given(name) and name not in keep:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from common.arrays import Array, Bytes, Floats, Ints
-from common.compiled import inlined, kernel
+from common.compiled import inlined, kernel, single
 from common.lanes import load, store
 from common.pyramid import MARGIN, SIZES
 
@@ -20,11 +20,11 @@ _LOGS = (CHROMA_SCALE * np.log(np.arange(_STEPS + 1) / _STEPS + DARK)).astype(np
 @inlined
 def chroma(red: float, green: float, blue: float) -> tuple[float, float]:
     """Redness and blueness of channels from 0 to 1; both fit an int8."""
-    red = _LOGS[np.uint32(min(red * np.float32(_STEPS), np.float32(_STEPS)))]
-    green = _LOGS[np.uint32(min(green * np.float32(_STEPS), np.float32(_STEPS)))]
-    blue = _LOGS[np.uint32(min(blue * np.float32(_STEPS), np.float32(_STEPS)))]
-    limit = np.float32(127)
-    return min(max(red - green, -limit), limit), (2 * blue - red - green) * np.float32(1 / 3)
+    red = _LOGS[np.uint32(min(red * single(_STEPS), single(_STEPS)))]
+    green = _LOGS[np.uint32(min(green * single(_STEPS), single(_STEPS)))]
+    blue = _LOGS[np.uint32(min(blue * single(_STEPS), single(_STEPS)))]
+    limit = single(127)
+    return min(max(red - green, -limit), limit), (2 * blue - red - green) * single(1 / 3)
 
 
 def swatch_of(colours: Bytes, shapes: Ints, starts: Ints, width: int, height: int) -> Array:
@@ -34,18 +34,7 @@ def swatch_of(colours: Bytes, shapes: Ints, starts: Ints, width: int, height: in
     identity = np.array([1.0, 0, 0, 0, 1, 0])
     everywhere = np.ones((SWATCH, SWATCH), np.int8)
     sample_swatch(
-        colours,
-        shapes,
-        starts,
-        level,
-        identity,
-        width,
-        height,
-        everywhere,
-        1,
-        1,
-        planes,
-        np.empty(4, np.float32),
+        colours, shapes, starts, level, identity, width, height, everywhere, 1, 1, planes, np.empty(4, np.float32)
     )
     planes[OBJECT_PLANE] *= 100
     return np.rint(planes[:3]).astype(np.int8)
@@ -74,15 +63,15 @@ def sample_swatch(
     for row in range(0, SWATCH, stride):
         for col in range(0, SWATCH, stride):
             u, v = (col + 0.5) * width / SWATCH, (row + 0.5) * height / SWATCH
-            x = np.float32((pose[0] * u + pose[1] * v + pose[2]) * gain + (MARGIN - 1) / 2)
-            y = np.float32((pose[3] * u + pose[4] * v + pose[5]) * gain + (MARGIN - 1) / 2)
-            red = blue = on_object = light = np.float32(0)
+            x = single((pose[0] * u + pose[1] * v + pose[2]) * gain + (MARGIN - 1) / 2)
+            y = single((pose[3] * u + pose[4] * v + pose[5]) * gain + (MARGIN - 1) / 2)
+            red = blue = on_object = light = single(0)
             if wanted[row, col] >= least and 0 <= x < cols - 1 and 0 <= y < rows - 1:
                 at = (starts[level] + int(y) * cols + int(x)) * 4
                 upper, lower = load(colours, at, 4), load(colours, at + cols * 4, 4)
-                upper = upper + (load(colours, at + 4, 4) - upper) * (x - np.float32(int(x)))
-                lower = lower + (load(colours, at + cols * 4 + 4, 4) - lower) * (x - np.float32(int(x)))
-                store(scratch, 0, (upper + (lower - upper) * (y - np.float32(int(y)))) * (1 / 255))
+                upper = upper + (load(colours, at + 4, 4) - upper) * (x - single(int(x)))
+                lower = lower + (load(colours, at + cols * 4 + 4, 4) - lower) * (x - single(int(x)))
+                store(scratch, 0, (upper + (lower - upper) * (y - single(int(y)))) * (1 / 255))
                 red, blue = chroma(scratch[0], scratch[1], scratch[2])
                 on_object, light = scratch[3], scratch[0] + scratch[1] + scratch[2]
             planes[RED_PLANE, row, col], planes[BLUE_PLANE, row, col] = red, blue

@@ -5,9 +5,14 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# In kernels these keep arithmetic in float32 and an index from being compiled as a constant.
+single = cast(Callable[[float], float], np.float32)
+whole = cast(Callable[[Any], int], np.int64)
 
 _OPTIONS = {
     "nogil": True,

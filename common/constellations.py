@@ -87,12 +87,7 @@ class Subgraphs:
         height, width = (side - 2 * MARGIN for side in graph.view.picture.shape[:2])
         swatch = swatch_of(graph.colours, graph.shapes, starts_of(graph.shapes.prod(axis=1)), width, height)
         return cls(
-            views,
-            swatch[None],
-            starts_of([len(labels)]),
-            graph.nodes,
-            labels,
-            index.nearest_units(labels, 1)[:, 0],
+            views, swatch[None], starts_of([len(labels)]), graph.nodes, labels, index.nearest_units(labels, 1)[:, 0]
         )
 
     @classmethod
@@ -101,10 +96,7 @@ class Subgraphs:
             Views.joined([part.views for part in parts]),
             np.concatenate([part.swatches for part in parts]),
             starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
-            *(
-                np.concatenate([getattr(part, name) for part in parts])
-                for name in ("nodes", "labels", "units")
-            ),
+            *(np.concatenate([getattr(part, name) for part in parts]) for name in ("nodes", "labels", "units")),
         )
 
     def view(self, index: int) -> tuple[View, Array]:
@@ -138,9 +130,7 @@ class PoseModel(Record):
             raise ValueError("the nodes and their labels do not fit")
         if graphs.swatches.shape != (len(graphs.views), 3, SWATCH, SWATCH):
             raise ValueError("the colours do not fit the views")
-        check_indices(
-            [(graphs.units, self.map.size), (graphs.starts, count + 1), (graphs.nodes[:, LEVEL], MAX_LEVELS)]
-        )
+        check_indices([(graphs.units, self.map.size), (graphs.starts, count + 1), (graphs.nodes[:, LEVEL], MAX_LEVELS)])
 
     @classmethod
     def of(cls, map: IndexMap, parts: Sequence[Subgraphs]) -> "PoseModel":
@@ -154,12 +144,7 @@ class PoseModel(Record):
         return PoseModel(self.map, self.graphs.taken(indices))
 
     def summary(self) -> dict[str, Any]:
-        return {
-            "method": "pose",
-            **self.views.summary(),
-            "nodes": len(self.graphs.nodes),
-            "map units": self.map.size,
-        }
+        return {"method": "pose", **self.views.summary(), "nodes": len(self.graphs.nodes), "map units": self.map.size}
 
 
 def positions(nodes: Array) -> Array:

@@ -96,11 +96,7 @@ def draw_jets(axes: Axes, jets: Array, bank: Bank, across: int, title: str = "")
     """An array of jet images (figure 5.8): orientation runs across; real frequencies lie above imaginary ones."""
     tiles = jets[:MOST_TILES].reshape(-1, 2 * bank.frequencies, bank.orientations)
     tiles = np.pad(tiles, ((0, -len(tiles) % across), (0, 1), (0, 1)), constant_values=np.nan)
-    sheet = (
-        tiles.reshape(-1, across, *tiles.shape[1:])
-        .swapaxes(1, 2)
-        .reshape(-1, across * tiles.shape[2])[:-1, :-1]
-    )
+    sheet = tiles.reshape(-1, across, *tiles.shape[1:]).swapaxes(1, 2).reshape(-1, across * tiles.shape[2])[:-1, :-1]
     reach = float(np.abs(jets).max(initial=1e-9))
     colours = matplotlib.colormaps["RdBu_r"].with_extremes(bad="#555555")
     draw(axes, sheet, title, cmap=colours, vmin=-reach, vmax=reach, interpolation="nearest")
@@ -127,10 +123,9 @@ def save(figure: Figure, path: Path) -> None:
 
 def save_film(frames: Sequence[Image.Image], milliseconds: int, path: Path) -> None:
     """A GIF that rests on its last frame."""
-    palette = frames[-1].quantize(255, Image.Quantize.MEDIANCUT)
+    sample = np.vstack([np.asarray(frames[index]) for index in (len(frames) // 2, -1)])
+    palette = Image.fromarray(sample).quantize(256, Image.Quantize.MAXCOVERAGE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     with replacing_document(path, SIGNATURE.encode()) as temporary:
         durations = [milliseconds] * len(rest) + [2500]
-        first.save(
-            temporary, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, comment=SIGNATURE
-        )
+        first.save(temporary, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, comment=SIGNATURE)

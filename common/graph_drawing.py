@@ -26,7 +26,15 @@ def draw_graph(axes: Axes, graph: Graph, labelled: bool, title: str = "") -> Non
     """A node's text is its number and its label, as in figure 5.13."""
     figures.draw_view(axes, graph.view, title)
     draw_lines(axes, *graph.positions[graph.edges.T], color="#56b4e9", linewidth=0.6, alpha=0.8)
-    axes.scatter(*graph.positions.T, 14, figures.YELLOW, edgecolors="black", linewidths=0.5, zorder=3)
+    axes.scatter(
+        graph.positions[:, 0],
+        graph.positions[:, 1],
+        s=14,
+        c=figures.YELLOW,
+        edgecolors="black",
+        linewidths=0.5,
+        zorder=3,
+    )
     halo = [patheffects.withStroke(linewidth=2, foreground="black")]
     for node in range(len(graph.labels) * labelled):
         axes.annotate(
@@ -47,12 +55,7 @@ def draw_pose_graph(axes: Axes, view: View, nodes: Array, title: str = "") -> No
     points = constellations.positions(nodes)
     ends = points + 2.5 * CIRCLE[nodes[:, DIRECTION]] * SIZES[nodes[:, LEVEL], None]
     draw_lines(
-        axes,
-        view.in_photograph(points),
-        view.in_photograph(ends),
-        array=nodes[:, LEVEL],
-        cmap="spring",
-        linewidth=0.7,
+        axes, view.in_photograph(points), view.in_photograph(ends), array=nodes[:, LEVEL], cmap="spring", linewidth=0.7
     )
 
 
@@ -60,9 +63,7 @@ def model_figure(model: ModelGraph | PoseModel, labelled: bool = False) -> Figur
     count = len(model.views)
     indices = range(0, count, -(-count // MOST_VIEWS))
     title = f"{len(indices)} of {count} views" * (len(indices) < count)
-    figure, panels = figures.grid(
-        len(indices), 3.6 if labelled else 2.2, title, 3 if labelled else 5 + (count > 10)
-    )
+    figure, panels = figures.grid(len(indices), 3.6 if labelled else 2.2, title, 3 if labelled else 5 + (count > 10))
     for index, axes in zip(indices, panels, strict=True):
         name = figures.short(model.views.names[index], 22)
         if isinstance(model, PoseModel):

@@ -31,12 +31,7 @@ class Graph(Record):
         check_indices([(self.edges, len(self.labels)), (self.labels, self.map.units)])
 
     def summary(self) -> dict[str, Any]:
-        return {
-            "object": self.view.name,
-            "nodes": len(self.labels),
-            "edges": len(self.edges),
-            "map": str(self.map),
-        }
+        return {"object": self.view.name, "nodes": len(self.labels), "edges": len(self.edges), "map": str(self.map)}
 
 
 @dataclass(frozen=True)
@@ -54,11 +49,7 @@ class ModelGraph(Record):
 
     def __post_init__(self) -> None:
         count = len(self.labels)
-        if (
-            len(self.starts) != len(self.views) + 1
-            or self.starts[-1] != count
-            or (np.diff(self.starts) < 1).any()
-        ):
+        if len(self.starts) != len(self.views) + 1 or self.starts[-1] != count or (np.diff(self.starts) < 1).any():
             raise ValueError("the nodes do not fit the views")
         check_indices([(self.edges, count), (self.labels, self.map.hits.size)])
 
@@ -68,13 +59,7 @@ class ModelGraph(Record):
             raise DylinkError("has nothing to enrol: the picture is blank")
         views = views or Views.of(graph.view, CLASSIC_SIDE)
         return cls(
-            map,
-            views,
-            starts_of([len(graph.labels)]),
-            graph.positions,
-            graph.labels,
-            graph.saliency,
-            graph.edges,
+            map, views, starts_of([len(graph.labels)]), graph.positions, graph.labels, graph.saliency, graph.edges
         )
 
     @classmethod

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from common.arrays import Array, Floats
 from common.discovery import UNREADABLE
@@ -50,7 +50,7 @@ def _cause(error: Exception) -> str:
         return str(error)
     if isinstance(error, Image.DecompressionBombError):
         return f"more than the limit of {MAX_PIXELS:,} pixels"
-    if isinstance(error, Image.UnidentifiedImageError):
+    if isinstance(error, UnidentifiedImageError):
         return "not an image in a known format"
     if isinstance(error, OSError) and error.errno and error.filename:
         return os.strerror(error.errno)
@@ -69,9 +69,7 @@ def _decode(file: BinaryIO, suffix: str) -> Array:
         return _decode_tiff(file)
     with Image.open(file) as image:
         # A camera's MPO holds previews and depth maps after the photograph; they are not pages.
-        _check_extent(
-            image.width, image.height, 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
-        )
+        _check_extent(image.width, image.height, 1 if image.format == "MPO" else getattr(image, "n_frames", 1))
         if image.format == "PNG" and start[24] == 16:  # Pillow would keep 8 bits of 16-bit colour
             import imagecodecs
 

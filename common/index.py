@@ -89,9 +89,7 @@ def _round(first: Lanes, second: Lanes, third: Lanes, scratch: Floats, label: Ar
     store(scratch, 16, second * gain)
     store(scratch, 32, third * gain)
     for index in range(LABEL_SIZE):
-        label[index] = (
-            np.int32(min(max(scratch[index], np.float32(-127)), np.float32(127)) + np.float32(128.5)) - 128
-        )
+        label[index] = np.int32(min(max(scratch[index], np.float32(-127)), np.float32(127)) + np.float32(128.5)) - 128
 
 
 @inlined

@@ -135,9 +135,7 @@ _define(operator.add, _sum)
 _define(operator.sub, lambda builder, left, right: builder.fsub(left, right, flags=_FAST))
 _define(operator.mul, lambda builder, left, right: builder.fmul(left, right, flags=_FAST))
 maximum = _elementwise(_larger)
-minimum = _elementwise(
-    lambda builder, left, right: builder.select(builder.fcmp_ordered("<", left, right), left, right)
-)
+minimum = _elementwise(lambda builder, left, right: builder.select(builder.fcmp_ordered("<", left, right), left, right))
 
 
 def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Callable[[Lanes], Any]:

@@ -3,19 +3,17 @@
 import math
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from common.errors import ParameterError
 
 T = TypeVar("T")
 
 
-def option(
-    default: T, help: str, low: float = -math.inf, high: float = math.inf, choices: tuple[str, ...] = ()
-) -> T:
+def option(default: T, help: str, low: float = -math.inf, high: float = math.inf, choices: tuple[str, ...] = ()) -> T:
     """A field of `Parameters`, with its help text and its closed range or its choices."""
     metadata = {"help": help, "low": low, "high": high, "choices": choices}
-    return cast(T, field(default=default, metadata=metadata))
+    return field(default=default, metadata=metadata)
 
 
 def flag(name: str) -> str:
@@ -31,7 +29,8 @@ class Parameters:
             value = getattr(self, each.name)
             if wanted := _unmet(value, each.default, each.metadata):
                 raise ParameterError(f"{flag(each.name)} must be {wanted}, not {value}")
-            object.__setattr__(self, each.name, type(each.default)(value))
+            kind: type = type(each.default)
+            object.__setattr__(self, each.name, kind(value))
 
 
 def _unmet(value: Any, default: object, limits: Any) -> str | None:

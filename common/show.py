@@ -20,7 +20,5 @@ def show(file: Path, what: str | None, drawings: Drawings, out: Path) -> None:
     with store.opened(file, *drawings, pictures=True) as record, figures.styled():
         subjects = drawings[type(record)]
         if what and what not in subjects:
-            raise ParameterError(
-                f"--what must be one of {', '.join(subjects)} for a {record.kind}, not {what}"
-            )
+            raise ParameterError(f"--what must be one of {', '.join(subjects)} for a {record.kind}, not {what}")
         figures.save(subjects[what or next(iter(subjects))](record), out)

@@ -67,12 +67,13 @@ def of_image(found: Found) -> Provenance:
     with found.path.open("rb") as file:
         content = hashlib.file_digest(file, "sha256").digest()
     fingerprint = store.digest(content, found.name, found.source)
-    return Provenance(fingerprint=fingerprint, image=store.as_utf8(str(found.path.resolve())))
+    return Provenance(fingerprint=fingerprint, image=str(found.path.resolve()))
 
 
 def of_file(found: Found) -> Provenance:
     """A stage's file is known by its fingerprint; by its size and time if it was saved without one."""
     provenance = store.header(found.path)[1]
+    provenance = replace(provenance, image=provenance.image and str(found.path.resolve().parent / provenance.image))
     return provenance if provenance.fingerprint else replace(provenance, fingerprint=_stamp(found.path))
 
 
@@ -111,7 +112,9 @@ class _Conversion:
         """Whether the output had to be made."""
         source = of_image(found) if self.from_images else of_file(found)
         target = self.destination.of(found, self.recipe.also_reads)
-        provenance = replace(self.recipe.provenance([source]), image=source.image)
+        folder = target.resolve().parent
+        image = source.image and store.as_utf8(os.path.relpath(source.image, folder))
+        provenance = replace(self.recipe.provenance([source]), image=image)
         if old := store.check_replaceable(target, self.recipe.product):
             if old.fingerprint == provenance.fingerprint:
                 if target.stat().st_mtime_ns < max(
@@ -119,14 +122,9 @@ class _Conversion:
                 ):
                     os.utime(target)  # Make goes by the time
                 return False
-            if (
-                self.destination.is_folder
-                and old.image not in ("", source.image)
-                and Path(old.image).exists()
-            ):
-                raise DylinkError(
-                    f"{found}: {target} was made from {old.image}; choose another output folder"
-                )
+            if self.destination.is_folder and old.image not in ("", image) and (folder / old.image).exists():
+                other = (folder / old.image).resolve()
+                raise DylinkError(f"{found}: {target} was made from {other}; choose another output folder")
         self.convert(found, lambda record: store.write(target, record, provenance))
         return True
 

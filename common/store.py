@@ -44,7 +44,7 @@ class Provenance:
     history: tuple[str, ...] = ()
     fingerprint: str = ""
     parameters: dict[str, Any] = field(default_factory=dict)
-    image: str = ""  # absolute path of the photograph behind the file, if there is just one
+    image: str = ""  # the path from this file to the photograph that it was made from, if there is just one
 
 
 @dataclass(frozen=True)
@@ -211,9 +211,7 @@ def header(path: Path) -> tuple[str, Provenance]:
     with _checked(path) as file, _as_damage(path):
         root = dict(file.attrs)
         history = tuple(root["history"].splitlines())
-        return root["kind"], Provenance(
-            history, root["fingerprint"], json.loads(root["parameters"]), root["image"]
-        )
+        return root["kind"], Provenance(history, root["fingerprint"], json.loads(root["parameters"]), root["image"])
 
 
 @contextmanager

@@ -54,9 +54,7 @@ class Views:
         for to, channel in enumerate(_TO_RGBA[channels]):
             canvas[:rows, :cols, to] = view.picture[..., channel]
         pictures = Deflated(canvas.shape, (Deflated.pack(canvas),))
-        return cls(
-            (view.name,), (view.source,), np.array([view.picture.shape], np.int32), view.box[None], pictures
-        )
+        return cls((view.name,), (view.source,), np.array([view.picture.shape], np.int32), view.box[None], pictures)
 
     @classmethod
     def joined(cls, parts: Sequence["Views"]) -> "Views":

@@ -38,9 +38,7 @@ def _priors(_context: click.Context, _option: click.Parameter, values: tuple[str
 @main.command()
 @click.argument("model_file", metavar="MODEL", type=cli.PATH)
 @cli.inputs_argument("GRAPH")
-@click.option(
-    "--trace", type=cli.PATH, help="Keep g-cell activity over time: an .h5 file for one graph, or a folder."
-)
+@click.option("--trace", type=cli.PATH, help="Keep g-cell activity over time: an .h5 file for one graph, or a folder.")
 @click.option(
     "--prior",
     "priors",
@@ -72,9 +70,7 @@ def match(
     is_pose = galleries.method_of(model) == "pose"
     if is_pose:
         cli.refuse_options(Matching, "applies to the classic method only")
-    recipe = stage.Recipe(
-        cli.command_line(), traces.Trace, () if is_pose else (matching,), (model_file,), repr(priors)
-    )
+    recipe = stage.Recipe(cli.command_line(), traces.Trace, () if is_pose else (matching,), (model_file,), repr(priors))
     destination = stage.Destination.given(trace, inputs) if trace else None
     job = MatchJob(matcher_for(model, matching, priors), threshold, recipe, destination)
     hidden = ("view",) if is_pose else ("view", *POSE_KEYS, "activities")
@@ -83,9 +79,7 @@ def match(
 
 @main.command()
 @click.argument("model_file", metavar="MODEL", type=cli.PATH)
-@click.option(
-    "--mixing", default=1.0, help="Relative mixing factor: the share of shareable nodes that are shared."
-)
+@click.option("--mixing", default=1.0, help="Relative mixing factor: the share of shareable nodes that are shared.")
 @click.option("--seed", default=Matching.seed, help="Seed of the choice of shared nodes.")
 @cli.format_option
 @cli.shared_options

@@ -23,10 +23,6 @@ def update_constant(strength: float, ceiling: float, correlation: float, step: f
 
 
 @inlined
-def hebbian(
-    strength: float, ceiling: float, all_ceilings: float, product: float, alpha: float, kappa: float
-) -> float:
+def hebbian(strength: float, ceiling: float, all_ceilings: float, product: float, alpha: float, kappa: float) -> float:
     """Update 2 of appendix J: the next J. `all_ceilings` is the sum of T over the links into the same neuron."""
-    return min(
-        max(strength - alpha * strength + kappa * ceiling / max(all_ceilings, 1e-12) * product, 0.0), ceiling
-    )
+    return min(max(strength - alpha * strength + kappa * ceiling / max(all_ceilings, 1e-12) * product, 0.0), ceiling)

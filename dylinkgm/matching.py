@@ -20,16 +20,10 @@ from dylinkgm.results import DIGITS, Recognition
 from dylinkgm.traces import Trace
 
 
-def matcher_for(
-    model: Model, matching: Matching, priors: Mapping[str, float]
-) -> ClassicMatcher | PoseMatcher:
+def matcher_for(model: Model, matching: Matching, priors: Mapping[str, float]) -> ClassicMatcher | PoseMatcher:
     if strangers := priors.keys() - set(model.views.names):
         raise ParameterError(f"--prior names {min(strangers)}, which is not in the model")
-    return (
-        PoseMatcher(model, priors)
-        if isinstance(model, PoseModel)
-        else ClassicMatcher(model, matching, priors)
-    )
+    return PoseMatcher(model, priors) if isinstance(model, PoseModel) else ClassicMatcher(model, matching, priors)
 
 
 @dataclass(frozen=True)
@@ -69,13 +63,8 @@ def _course(trace: Trace | None) -> dict[str, Any]:
 
 def mixing_rows(model: ModelGraph, matching: Matching) -> list[dict[str, Any]]:
     """Table 5.2."""
-    views, factors = (
-        model.views,
-        mixing_factors(shared_neurons(model, matching.mixing, matching.seed), model.starts),
-    )
+    views, factors = (model.views, mixing_factors(shared_neurons(model, matching.mixing, matching.seed), model.starts))
     return [
         {"object": name, "view": source, "nodes": int(nodes), "mixing": round(float(factor), DIGITS)}
-        for name, source, nodes, factor in zip(
-            views.names, views.sources, np.diff(model.starts), factors, strict=True
-        )
+        for name, source, nodes, factor in zip(views.names, views.sources, np.diff(model.starts), factors, strict=True)
     ]

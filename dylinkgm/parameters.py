@@ -49,9 +49,7 @@ class Matching(Parameters):
     kappa: float = option(2.0, "Update 2: the weight of correlation.", 0, 1000)
     peak: float = option(0.2, "Update 3: P, the peak of the parabola.", 0, 1)
     d1: float = option(4.0, "Update 3: the gain when correlated.", 0, 1000)
-    d2: float = option(
-        -1.0, "Update 3: the gain when anti-correlated; -1 derives it from the graph.", -1, 1000
-    )
+    d2: float = option(-1.0, "Update 3: the gain when anti-correlated; -1 derives it from the graph.", -1, 1000)
 
     spotlight: int = option(2, "Input neurons that are lit at once.", 1, 4000)
     window: int = option(20, "Iterations for which the strongest g-cell must hold still.", 1, 100_000)

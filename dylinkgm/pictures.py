@@ -18,9 +18,7 @@ def draw_trace(axes: Axes, trace: Trace) -> None:
     steps = np.arange(1, len(trace.activities) + 1)
     axes.plot(steps, trace.activities[:, :MOST_OTHERS], color="#d0d0d0", linewidth=0.7)
     lines = [
-        axes.plot(
-            steps, trace.activities[:, cell], color=colour, linewidth=1.2 if place else 2, zorder=9 - place
-        )[0]
+        axes.plot(steps, trace.activities[:, cell], color=colour, linewidth=1.2 if place else 2, zorder=9 - place)[0]
         for place, (cell, colour) in enumerate(zip(trace.leaders, COLOURS, strict=False))
     ]
     names = [figures.short(trace.cells[cell], 18) for cell in trace.leaders[: len(lines)]]

@@ -95,11 +95,9 @@ def matte(picture: Bytes, mask: Bytes, zoom: float) -> Bytes:
     from scipy.ndimage import maximum_filter, minimum_filter
 
     width = 2 * math.ceil(RIM * max(zoom, 1)) + 1
-    contrast = functools.reduce(
-        np.maximum, np.abs(np.moveaxis(picture - picture[0, 0].astype(np.int16), 2, 0))
-    )
+    contrast = functools.reduce(np.maximum, np.abs(np.moveaxis(picture - picture[0, 0].astype(np.int16), 2, 0)))
     share = contrast / np.maximum(maximum_filter(contrast, width), 1)
-    return np.maximum(minimum_filter(mask, width), (share * maximum_filter(mask, 3)).astype(np.uint8))
+    return np.asarray(np.maximum(minimum_filter(mask, width), (share * maximum_filter(mask, 3)).astype(np.uint8)))
 
 
 def bounds(mask: Mask) -> tuple[slice, slice] | None:

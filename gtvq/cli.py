@@ -21,9 +21,7 @@ main = cli.program("gtvq", "Morlet wavelet decomposition and vector quantisation
 @cli.name_option
 @cli.parameter_options(Filters, "filters")
 @cli.shared_options
-def decompose(
-    inputs: tuple[Path, ...], out: Path, name: str | None, filters: Filters, batch: "Batch"
-) -> None:
+def decompose(inputs: tuple[Path, ...], out: Path, name: str | None, filters: Filters, batch: "Batch") -> None:
     """Images to Morlet blocks."""
     from common import blocks, stage
     from gtvq import jobs
@@ -52,17 +50,13 @@ def select(inputs: tuple[Path, ...], out: Path, selection: Selection, batch: "Ba
 @cli.folder_output
 @cli.parameter_options(Quantisation, "quantisation")
 @cli.shared_options
-def quantize(
-    inputs: tuple[Path, ...], map_file: Path, out: Path, quantisation: Quantisation, batch: "Batch"
-) -> None:
+def quantize(inputs: tuple[Path, ...], map_file: Path, out: Path, quantisation: Quantisation, batch: "Batch") -> None:
     """Blocks to feature images, with error, continuity and saliency."""
     from common import blocks, maps, stage
     from gtvq import jobs
 
     recipe = stage.Recipe(cli.command_line(), blocks.FeatureImage, (quantisation,), (map_file,))
-    stage.convert_each(
-        partial(jobs.quantize, maps.read_map(map_file), quantisation), recipe, inputs, out, batch
-    )
+    stage.convert_each(partial(jobs.quantize, maps.read_map(map_file), quantisation), recipe, inputs, out, batch)
 
 
 @main.command()
@@ -81,31 +75,14 @@ def pyramid(inputs: tuple[Path, ...], out: Path, name: str | None, views: bool, 
 
 
 cli.add_info(
-    main,
-    [
-        "common.blocks:Block",
-        "common.blocks:MiniBlock",
-        "common.blocks:FeatureImage",
-        "common.pyramid:Pyramid",
-    ],
+    main, ["common.blocks:Block", "common.blocks:MiniBlock", "common.blocks:FeatureImage", "common.pyramid:Pyramid"]
 )
 
 
 @main.command()
-@click.option(
-    "--at", type=(int, int), metavar="X Y", help="The pixel for --what jet.  [default: the most salient]"
-)
+@click.option("--at", type=(int, int), metavar="X Y", help="The pixel for --what jet.  [default: the most salient]")
 @cli.show_options(
-    "overview",
-    "magnitude",
-    "real",
-    "imaginary",
-    "saliency",
-    "continuity",
-    "histogram",
-    "jet",
-    "labels",
-    "error",
+    "overview", "magnitude", "real", "imaginary", "saliency", "continuity", "histogram", "jet", "labels", "error"
 )
 def show(file: Path, out: Path, what: str | None, at: tuple[int, int] | None, batch: "Batch") -> None:
     """Draw a block, a mini-block, a feature image or a pyramid."""

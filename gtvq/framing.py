@@ -71,9 +71,7 @@ def _zoom(height: int, width: int, is_model: bool) -> float:
 def _opaque(part: Pixels, whole: Pixels) -> Bytes:
     """8-bit grey or RGB. Deeper pixels are stretched first, so that a dim photograph keeps its detail."""
     if part.dtype == np.uint8:
-        return (
-            images.as_bytes(images.flattened(part)) if images.has_alpha(part) else np.ascontiguousarray(part)
-        )
+        return images.as_bytes(images.flattened(part)) if images.has_alpha(part) else np.ascontiguousarray(part)
     if images.has_alpha(part):
         return images.as_bytes(images.flattened(part))
     low, high = float(whole.min()) * (whole.shape[2] == 1), float(whole.max())

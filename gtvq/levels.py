@@ -75,8 +75,7 @@ def _odd_taps() -> Floats:
     count = DIRECTIONS // 2
     offsets, width = np.arange(-REACH, REACH + 1), wavelets.window(WAVELENGTH, SIGMA)
     down, across = (
-        wavelets.factor(offsets, width, waves)
-        for waves in wavelets.wave_vectors(WAVELENGTH, np.arange(count), count)
+        wavelets.factor(offsets, width, waves) for waves in wavelets.wave_vectors(WAVELENGTH, np.arange(count), count)
     )
     taps = np.zeros((2, len(offsets), 2, 8), np.float32)
     taps[..., :count] = np.stack([[down.real, down.imag], [across.imag, across.real]]).swapaxes(1, 2)
@@ -141,9 +140,7 @@ def _rectified(halves: Lanes) -> Lanes:
 
 
 @kernel
-def _respond(
-    level: Floats, luma: Floats, taps: Floats, field: Floats, grey: Floats, line: Array, tuned: Array
-) -> None:
+def _respond(level: Floats, luma: Floats, taps: Floats, field: Floats, grey: Floats, line: Array, tuned: Array) -> None:
     """The first pool: rectified responses and colours, averaged by [1 3 3 1] at every second pixel."""
     rows, cols, _ = level.shape
     count = 2 * REACH + 1
@@ -176,9 +173,7 @@ def _halve(tuned: Floats, cols: int, row: int, field: Floats) -> None:
     for col in range(width):
         outer = load(tuned, max(2 * col - 1, 0) * 16, 16) + load(tuned, min(2 * col + 2, cols - 1) * 16, 16)
         share = ((load(tuned, 32 * col, 16) + load(tuned, 32 * col + 16, 16)) * 3.0 + outer) * (1 / 64)
-        store(
-            field, (own + col) * 16, share * 3.0 + load(field, (own + col) * 16, 16) if row else share * 3.0
-        )
+        store(field, (own + col) * 16, share * 3.0 + load(field, (own + col) * 16, 16) if row else share * 3.0)
         is_first = row % 2 == 1 and other != own
         store(field, (other + col) * 16, share if is_first else share + load(field, (other + col) * 16, 16))
 

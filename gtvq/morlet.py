@@ -15,7 +15,8 @@ from common.views import CLASSIC_SIDE, View
 from gtvq import bands
 from gtvq.parameters import Filters
 
-ROWS_AT_ONCE = 64  # so that all frequencies of a row are written while it is in the cache
+PASS_ROWS = 256  # that the long wavelengths are computed for at a time
+CACHE_BYTES = 400_000  # of jets that are written at a time
 
 
 def decompose(image: ImageLike, **options: Any) -> Block:
@@ -42,13 +43,14 @@ def block_of(pixels: Pixels, filters: Filters, name: str, source: str, in_strips
         return jets
 
     jets = Strips((*grey.shape, filters.frequencies, filters.orientations), np.dtype(np.complex64), rows_of)
-    ranges = (np.array(filters.span(part), np.int32) for part in ("jets", "saliency"))
-    view = _thumbnail(pixels, name, source)
+    jet_range, saliency_range = (np.array(filters.span(part), np.int32) for part in ("jets", "saliency"))
+    view, wavelengths = _thumbnail(pixels, name, source), np.array(filters.wavelengths)
     return Block(
         view,
         _bank(filters),
         np.array(filters.wavelengths),
-        *ranges,
+        jet_range,
+        saliency_range,
         jets if in_strips else jets[:],
         magnitudes,
     )
@@ -69,21 +71,24 @@ def _responses(plane: Floats, filters: Filters, start: int, stop: int) -> Array:
     shape = stop - start, plane.shape[1] - bands.AT_ONCE, filters.frequencies, filters.orientations
     jets = np.empty(shape, np.complex64)
     numbers = jets.reshape(*shape[:2], -1).view(np.float32)
-    for top in range(0, len(jets), ROWS_AT_ONCE):
-        for band, offset, count in _bands(filters):
-            band.fill(plane, not filters.pad, start + top, numbers[top : top + ROWS_AT_ONCE], offset, count)
+    rows_at_once = max(1, CACHE_BYTES // numbers.strides[0])
+    for top in range(0, len(jets), PASS_ROWS):
+        bands.fill(_bands(filters), plane, not filters.pad, start + top, numbers[top : top + PASS_ROWS], rows_at_once)
     return jets
 
 
 @lru_cache(8)
-def _bands(filters: Filters) -> list[tuple[bands.Band, int, int]]:
-    """Each band, with where its numbers start in a jet and how many they are."""
+def _bands(filters: Filters) -> list[bands.Band]:
     count = filters.orientations
     return [
-        (
-            bands.band(wavelength, filters.sigma, first, count, filters.tuning, filters.complex),
+        bands.band(
+            wavelength,
+            filters.sigma,
+            range(count)[first : first + bands.GROUP],
+            count,
             2 * (frequency * count + first),
-            2 * min(bands.GROUP, count - first),
+            filters.tuning,
+            filters.complex,
         )
         for frequency, wavelength in enumerate(filters.wavelengths)
         for first in range(0, count, bands.GROUP)
@@ -106,11 +111,5 @@ def _bank(filters: Filters) -> Bank:
 def _thumbnail(pixels: Pixels, name: str, source: str) -> View:
     """For drawing on."""
     step = -(-max(pixels.shape[:2]) // CLASSIC_SIDE)
-    picture = (
-        pixels[step // 2 :: step, step // 2 :: step]
-        if min(pixels.shape[:2]) > step
-        else pixels[::step, ::step]
-    )
-    return View(
-        name, source, images.as_bytes(picture).copy(), np.array([0.0, 0, pixels.shape[1], pixels.shape[0]])
-    )
+    picture = pixels[step // 2 :: step, step // 2 :: step] if min(pixels.shape[:2]) > step else pixels[::step, ::step]
+    return View(name, source, images.as_bytes(picture).copy(), np.array([0.0, 0, pixels.shape[1], pixels.shape[0]]))

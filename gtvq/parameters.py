@@ -32,9 +32,7 @@ class Filters(Parameters):
         if (count := self.orientations * self.frequencies) > MAX_FILTERS:
             raise ParameterError(f"{count} filters are more than the limit of {MAX_FILTERS}")
         if (width := self.wavelengths[0] * self.sigma / (2 * math.pi)) > MAX_WINDOW:
-            raise ParameterError(
-                f"the widest window, {width:.3g} pixels, is more than the limit of {MAX_WINDOW}"
-            )
+            raise ParameterError(f"the widest window, {width:.3g} pixels, is more than the limit of {MAX_WINDOW}")
         self.span("jets"), self.span("saliency")
 
     @property
@@ -48,9 +46,7 @@ class Filters(Parameters):
         first, last = (getattr(self, f"{name}_{end}") for end in ("from", "to"))
         first, last = (0, 0) if count == 1 else (first + count * (first < 0), last + count * (last < 0))
         if not 0 <= first <= last < count:
-            raise ParameterError(
-                f"--{name}-from and --{name}-to must be a range within the {count} frequencies"
-            )
+            raise ParameterError(f"--{name}-from and --{name}-to must be a range within the {count} frequencies")
         return first, last + 1
 
 

@@ -37,7 +37,7 @@ def drawings(at: tuple[int, int] | None = None) -> Drawings:
         "continuity": _continuity,
         "saliency": _saliency,
     }
-    parts = {"magnitude": np.abs, "real": np.real, "imaginary": np.imag}
+    parts: dict[str, Callable[[Array], Array]] = {"magnitude": np.abs, "real": np.real, "imaginary": np.imag}
     return {
         Block: {
             "overview": partial(_side_by_side, [_image, *of_block.values()]),
@@ -71,17 +71,11 @@ def _saliency(axes: Axes, record: Block | FeatureImage) -> None:
 
 def _continuity(axes: Axes, record: Block | FeatureImage) -> None:
     if isinstance(record, Block):
-        values = np.concatenate(
-            [part for *_, part in with_continuity(record, Quantisation().continuity_radius)]
-        )
+        values = np.concatenate([part for *_, part in with_continuity(record, Quantisation().continuity_radius)])
     else:
         values = record.continuity
     figures.draw(
-        axes,
-        values,
-        "Continuity",
-        vmin=np.percentile(values[record.saliency >= record.saliency.mean()], 1),
-        vmax=1,
+        axes, values, "Continuity", vmin=np.percentile(values[record.saliency >= record.saliency.mean()], 1), vmax=1
     )
 
 
@@ -134,20 +128,13 @@ def _responses(name: str, part: Callable[[Array], Array], block: Block) -> Figur
     values = part(_thinned(block))[:, :, ::-1]
     rows, cols, frequencies, count = values.shape
     values = values / np.abs(values).max(axis=(0, 1, 3), keepdims=True).clip(1e-30)
-    figure, (axes,) = figures.panels(
-        1, 1, 9, min(max(8.4 * frequencies * rows / (count * cols), 1.5), 12) + 0.7
-    )
+    figure, (axes,) = figures.panels(1, 1, 9, min(max(8.4 * frequencies * rows / (count * cols), 1.5), 12) + 0.7)
     sheet = values.transpose(2, 0, 3, 1).reshape(frequencies * rows, count * cols)
     figures.draw(
-        axes,
-        sheet,
-        f"{figures.short(block.view.name)}: {name} of each filter's response",
-        signed=name != "magnitude",
+        axes, sheet, f"{figures.short(block.view.name)}: {name} of each filter's response", signed=name != "magnitude"
     )
     axes.set_xticks((np.arange(count) + 0.5) * cols, [f"{180 * each / count:.3g}°" for each in range(count)])
-    axes.set_yticks(
-        (np.arange(frequencies) + 0.5) * rows, [f"λ {each:.3g}" for each in block.wavelengths[::-1]]
-    )
+    axes.set_yticks((np.arange(frequencies) + 0.5) * rows, [f"λ {each:.3g}" for each in block.wavelengths[::-1]])
     axes.hlines(np.arange(1, frequencies) * rows - 0.5, -0.5, count * cols - 0.5, figures.GREY, linewidth=0.6)
     axes.vlines(np.arange(1, count) * cols - 0.5, -0.5, frequencies * rows - 0.5, figures.GREY, linewidth=0.6)
     return figure
@@ -168,9 +155,7 @@ def _levels(pyramid: Pyramid) -> Figure:
     figure, axes = figures.grid(len(pyramid.shapes) + 1, title=pyramid.view.name)
     figures.draw_view(axes[0], pyramid.view, "Working picture", alpha_is_mask=True)
     for index, each in enumerate(axes[1:]):
-        field = pyramid.level(index)[..., :DIRECTIONS] @ np.exp(
-            2j * math.pi * np.arange(DIRECTIONS) / DIRECTIONS
-        )
+        field = pyramid.level(index)[..., :DIRECTIONS] @ np.exp(2j * math.pi * np.arange(DIRECTIONS) / DIRECTIONS)
         strength = np.sqrt(np.abs(field) / max(np.abs(field).max(), 1e-9))
         hsv = np.dstack([np.angle(field) / (2 * math.pi) % 1, np.ones_like(strength), strength])
         figures.draw(each, hsv_to_rgb(hsv.clip(0, 1)), f"Level {index}", interpolation="nearest")

@@ -51,9 +51,7 @@ class Field:
     def onto(self, other: "Field", poses: Array) -> tuple[Array, Array]:
         """At each pose (factor, landing): this field's overlap with the other, and the Gauss-Newton step from there."""
         overlaps, systems = np.zeros(len(poses)), np.zeros((len(poses), 4, 5))
-        _linearise(
-            self.points, self.weights, other.values, poses + np.array([0, other.centre]), overlaps, systems
-        )
+        _linearise(self.points, self.weights, other.values, poses + np.array([0, other.centre]), overlaps, systems)
         steps = np.linalg.solve(systems[..., :4] + np.diag([10, 10, 0.01, 0.01]), systems[..., 4:])[..., 0]
         return overlaps, np.ascontiguousarray(steps).view(np.complex128)
 
@@ -78,9 +76,7 @@ def relation(first: Shape, second: Shape) -> Relation:
     _, distinct = np.unique(np.rint(np.angle(poses[order, 0], deg=True) / 10) % 36, return_index=True)
     poses, similarities = _refined(first.fine, second.fine, poses[[0, *order[np.sort(distinct)[:FINALISTS]]]])
     alike = np.flatnonzero(similarities >= similarities.max() - TIE)
-    index = min(
-        alike, key=lambda index: (round(abs(np.angle(poses[index, 0], deg=True)) / 20), -similarities[index])
-    )
+    index = min(alike, key=lambda index: (round(abs(np.angle(poses[index, 0], deg=True)) / 20), -similarities[index]))
     factor, landing = poses[index].tolist()
     landed = second.pattern.in_image(second.centre + np.array([landing.real, landing.imag]))
     dy, dx = ((landed - first.pattern.in_image(first.centre)).round(1) + 0.0).tolist()
@@ -99,9 +95,7 @@ def _refined(first: Field, second: Field, poses: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _linearise(
-    points: Array, weights: Floats, field: Floats, poses: Array, overlaps: Array, systems: Array
-) -> None:
+def _linearise(points: Array, weights: Floats, field: Floats, poses: Array, overlaps: Array, systems: Array) -> None:
     """For each pose: the share of `weights` that `field` covers, and the normal equations of their difference."""
     for index in range(len(poses)):
         system, total = systems[index], 0.0
@@ -117,10 +111,7 @@ def _linearise(
             )
             upper = field[row, col] + upper_slope * (q.imag - col)
             down = field[row + 1, col] + lower_slope * (q.imag - col) - upper
-            value, across = (
-                upper + down * (q.real - row),
-                upper_slope + (lower_slope - upper_slope) * (q.real - row),
-            )
+            value, across = (upper + down * (q.real - row), upper_slope + (lower_slope - upper_slope) * (q.real - row))
             overlaps[index] += min(value, weights[point])
             terms = (
                 down * p.real + across * p.imag,

@@ -71,16 +71,10 @@ class Examples:
         index = min(alike, key=lambda index: (abs(tried[index].angle) > 45, -tried[index].similarity))
         chosen = self.examples[index]
         return Classification(
-            chosen.name,
-            chosen.source,
-            tried[index],
-            self.examples[order[0]].name,
-            round(float(distances[index]), 4),
+            chosen.name, chosen.source, tried[index], self.examples[order[0]].name, round(float(distances[index]), 4)
         )
 
 
 def _example(kind: str, comparison: Comparison, found: Found) -> Example:
     pattern = prepare(found.path, kind, comparison.plane)
-    return Example(
-        found.name, found.source, Shape(pattern), features_of(pattern.values, comparison).normalised
-    )
+    return Example(found.name, found.source, Shape(pattern), features_of(pattern.values, comparison).normalised)

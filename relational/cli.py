@@ -46,15 +46,11 @@ def features(inputs: tuple[Path, ...], out: Path, kind: str, comparison: Compari
     from relational import invariants, jobs
 
     if out.suffix.lower() == ".csv":
-        rows = batch.map(
-            functools.partial(jobs.cells, kind, comparison), discovery.discover(inputs), "images"
-        )
+        rows = batch.map(functools.partial(jobs.cells, kind, comparison), discovery.discover(inputs), "images")
         jobs.write_table(rows, comparison, out)
     else:
         recipe = stage.Recipe(cli.command_line(), invariants.Features, (Preparation(kind), comparison))
-        stage.convert_images(
-            functools.partial(jobs.save_features, kind, comparison), recipe, inputs, out, batch
-        )
+        stage.convert_images(functools.partial(jobs.save_features, kind, comparison), recipe, inputs, out, batch)
 
 
 @main.command()
@@ -63,9 +59,7 @@ def features(inputs: tuple[Path, ...], out: Path, kind: str, comparison: Compari
 @cli.format_option
 @pattern_options
 @cli.shared_options
-def compare(
-    first: Path, second: Path, format: str, kind: str, comparison: Comparison, batch: "Batch"
-) -> None:
+def compare(first: Path, second: Path, format: str, kind: str, comparison: Comparison, batch: "Batch") -> None:
     """How alike two patterns are, and how A is turned, scaled and shifted to become B."""
     from common.discovery import Found
     from relational import jobs
@@ -74,14 +68,7 @@ def compare(
     patterns = list(batch.map(functools.partial(jobs.pattern, kind, comparison), found))
     if len(patterns) == len(found):
         console.print_rows(
-            [
-                {
-                    "a": str(first),
-                    "b": str(second),
-                    **jobs.comparison_row(patterns[0], patterns[1], comparison),
-                }
-            ],
-            format,
+            [{"a": str(first), "b": str(second), **jobs.comparison_row(patterns[0], patterns[1], comparison)}], format
         )
 
 
@@ -108,9 +95,7 @@ def classify(
 @cli.format_option
 @pattern_options
 @cli.shared_options
-def symmetry(
-    inputs: tuple[Path, ...], format: str, kind: str, comparison: Comparison, batch: "Batch"
-) -> None:
+def symmetry(inputs: tuple[Path, ...], format: str, kind: str, comparison: Comparison, batch: "Batch") -> None:
     """Each pattern's rotational symmetry, read from Gamma."""
     from common.discovery import discover
     from relational import jobs
@@ -124,9 +109,7 @@ cli.add_info(main, ["relational.invariants:Features"])
 
 
 @main.command()
-@click.option(
-    "-i", "--transformation", type=int, help="The transformation of a section.  [default: the identity]"
-)
+@click.option("-i", "--transformation", type=int, help="The transformation of a section.  [default: the identity]")
 @click.option("-k", "--window", type=int, help="The window of a section, row by row.  [default: the fullest]")
 @cli.show_options("overview", "gamma", "delta", "alpha", "beta")
 def show(

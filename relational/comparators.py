@@ -61,11 +61,7 @@ class Comparator:
     def delta(self, pattern: Transformed) -> Section:
         """δ, if this holds just one detail."""
         section = self._sum(pattern, False)
-        values = (
-            section.values
-            if self.kind == "product"
-            else self.tau(pattern) + self.losses.sum() - section.values
-        )
+        values = section.values if self.kind == "product" else self.tau(pattern) + self.losses.sum() - section.values
         return Section(values.astype(np.float32), section.first)
 
     def _sum(self, pattern: Transformed, thresholded: bool) -> Section:
@@ -116,7 +112,7 @@ def _accumulate(
     by_minimum: bool,
     gain: float,
     losses: Floats,
-    needs: Floats,
+    needs: Array,
     reach: int,
     sums: Floats,
 ) -> None:

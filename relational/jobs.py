@@ -41,8 +41,7 @@ def cells(kind: str, comparison: Comparison, found: Found) -> list[Any]:
 def write_table(rows: Iterable[list[Any]], comparison: Comparison, path: Path) -> None:
     """An existing table stays as it is if there is not one row."""
     names = [
-        f"gamma_{angle:g}" + f"_x{scale:.3g}" * (comparison.scales > 1)
-        for angle, scale in comparison.transformations
+        f"gamma_{angle:g}" + f"_x{scale:.3g}" * (comparison.scales > 1) for angle, scale in comparison.transformations
     ]
     replacement = replacing_document(path, ",".join([*COLUMNS, "gamma_"]).encode())
     rows = iter(rows)
@@ -51,9 +50,7 @@ def write_table(rows: Iterable[list[Any]], comparison: Comparison, path: Path) -
             replacement as temporary,
             temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
         ):
-            csv.writer(file).writerows(
-                map(console.csv_cells, itertools.chain([[*COLUMNS, *names], first], rows))
-            )
+            csv.writer(file).writerows(map(console.csv_cells, itertools.chain([[*COLUMNS, *names], first], rows)))
         console.note(f"{path}: written")
 
 
@@ -64,10 +61,7 @@ def symmetry(kind: str, comparison: Comparison, found: Found) -> dict[str, Any]:
 
 def comparison_row(first: Pattern, second: Pattern, comparison: Comparison) -> dict[str, Any]:
     a, b = (features_of(each.values, comparison).normalised for each in (first, second))
-    return {
-        **vars(relation(Shape(first), Shape(second))),
-        "distance": round(float(np.sqrt(np.mean((a - b) ** 2))), 4),
-    }
+    return {**vars(relation(Shape(first), Shape(second))), "distance": round(float(np.sqrt(np.mean((a - b) ** 2))), 4)}
 
 
 def classification(examples: Examples, found: Found) -> dict[str, Any]:

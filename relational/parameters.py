@@ -23,9 +23,7 @@ class Comparison(Parameters):
     profile: str = option("flat", "A window's weights.", choices=("flat", "hann", "gaussian"))
     shift_step: int = option(1, "Distance between shifts.", 1, 64)
     comparator: str = option(
-        "absolute",
-        "Absolute difference, squared difference or product.",
-        choices=("absolute", "squared", "product"),
+        "absolute", "Absolute difference, squared difference or product.", choices=("absolute", "squared", "product")
     )
 
     def __post_init__(self) -> None:
@@ -35,9 +33,7 @@ class Comparison(Parameters):
         if self.smallest > self.largest:
             raise ParameterError("--smallest must not exceed --largest")
         if (count := self.rotations * self.scales) > MAX_TRANSFORMATIONS:
-            raise ParameterError(
-                f"{count:,} transformations are more than the limit of {MAX_TRANSFORMATIONS:,}"
-            )
+            raise ParameterError(f"{count:,} transformations are more than the limit of {MAX_TRANSFORMATIONS:,}")
         if (count := len(self.corners) ** 2) > MAX_WINDOWS:
             raise ParameterError(f"{count:,} windows are more than the limit of {MAX_WINDOWS:,}")
 
@@ -57,11 +53,7 @@ class Comparison(Parameters):
     def transformations(self) -> list[tuple[float, float]]:
         """Each i's degrees counter-clockwise and scale. The rotations of one scale follow each other."""
         step = (self.largest - self.smallest) / max(self.scales - 1, 1)
-        scales = (
-            [round(self.smallest + index * step, 9) for index in range(self.scales)]
-            if self.scales > 1
-            else [1.0]
-        )
+        scales = [round(self.smallest + index * step, 9) for index in range(self.scales)] if self.scales > 1 else [1.0]
         return [(360 * turn / self.rotations, scale) for scale in scales for turn in range(self.rotations)]
 
 

@@ -22,15 +22,9 @@ def drawings(transformation: int | None = None, window: int | None = None) -> Dr
     return {Features: {"overview": partial(figure, ("gamma", *SECTIONS)), **alone}}
 
 
-def _figure(
-    transformation: int | None, window: int | None, subjects: tuple[str, ...], features: Features
-) -> Figure:
+def _figure(transformation: int | None, window: int | None, subjects: tuple[str, ...], features: Features) -> Figure:
     values, corners = details(features.pattern, features.comparison)
-    i = (
-        int((np.abs(features.scales - 1) + features.angles).argmin())
-        if transformation is None
-        else transformation
-    )
+    i = int((np.abs(features.scales - 1) + features.angles).argmin()) if transformation is None else transformation
     k = int(values.sum(axis=(1, 2)).argmax()) if window is None else window
     figure, (first, *others) = figures.panels(1, len(subjects) + 1, 2.9, 2.8, features.name)
     figures.draw(first, features.pattern, "Pattern")
@@ -39,16 +33,13 @@ def _figure(
             draw_gamma(axes, features)
             continue
         section = features.beta(i) if subject == "beta" else getattr(features, subject)(i, k)
-        title = (
-            f"{SECTIONS[subject]} at {features.angles[i]:g}°, ×{features.scales[i]:.3g}"
-            + f", window {k}" * (subject != "beta")
+        title = f"{SECTIONS[subject]} at {features.angles[i]:g}°, ×{features.scales[i]:.3g}" + f", window {k}" * (
+            subject != "beta"
         )
         draw_section(axes, section, title, features.comparison.shift_step)
     if {"delta", "alpha"} & set(subjects):
         side = values.shape[1]
-        first.add_patch(
-            Rectangle(tuple(corners[k, ::-1] - 0.5), side, side, fill=False, color=figures.ORANGE)
-        )
+        first.add_patch(Rectangle(tuple(corners[k, ::-1] - 0.5), side, side, fill=False, color=figures.ORANGE))
     return figure
 
 

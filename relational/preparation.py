@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -57,7 +58,10 @@ def prepare(image: ImageLike, kind: str = Preparation.prepare, plane: int = Comp
 
 
 def _content(pixels: images.Pixels, side: int) -> tuple[Floats, bool, float, Array]:
-    """What differs from the backdrop, cropped and scaled to `side`; whether the backdrop is plain; the zoom; the origin."""
+    """What differs from the backdrop, cropped and scaled to `side`.
+
+    Also whether the backdrop is plain, the zoom, and the origin.
+    """
     small = images.fitted(pixels, SURVEY_SIDE) if max(pixels.shape[:2]) > SURVEY_SIDE else pixels
     colours = images.flattened(small)
     span = float(np.ptp(colours.reshape(-1, colours.shape[2]), axis=0).max())
@@ -89,10 +93,7 @@ def _content(pixels: images.Pixels, side: int) -> tuple[Floats, bool, float, Arr
 
 def _kind_of(contrast: Floats, solid: Mask, zoom: float) -> str:
     depth = np.asarray(ndimage.distance_transform_edt(solid))
-    width, radius = (
-        4 * np.median(depth[solid] - 0.5),
-        moments(solid)[1],
-    )  # depths spread evenly across a stroke
+    width, radius = (4 * np.median(depth[solid] - 0.5), moments(solid)[1])  # depths spread evenly across a stroke
     if width <= max(THIN * radius, min(THIN_PIXELS * zoom, radius / 2)):
         return "lines"
     inside = contrast[np.asarray(ndimage.distance_transform_edt(contrast > 0.15)) > 2 * WORKING_PLANES]
@@ -106,14 +107,12 @@ def _without_specks(mask: Mask) -> Mask:
     return np.asarray((areas > SPECK * areas.max())[patches])
 
 
-def _resampled(
-    values: Array, zoom: float, corner: Array, shape: Array, blur: float, mode: str = "constant"
-) -> Floats:
+def _resampled(values: Array, zoom: float, corner: Array, shape: Array, blur: float, mode: Any = "constant") -> Floats:
     """Sampled from `corner` on, after a Gaussian of `blur` new pixels."""
-    smooth = ndimage.gaussian_filter(values, blur / zoom, mode=mode)  # type: ignore[call-overload]
+    smooth = ndimage.gaussian_filter(values, blur / zoom, mode=mode)
     return np.asarray(
         ndimage.affine_transform(smooth, [1 / zoom] * 2, corner, tuple(shape), order=1, mode=mode), np.float32
-    )  # type: ignore[call-overload]
+    )
 
 
 def moments(pattern: Array) -> tuple[Array, float]:

@@ -15,9 +15,7 @@ def on_plane(pattern: Array, side: int) -> tuple[Floats, Array]:
     """The pattern on a square plane, centred if it has another size; and how far (row, col) that moved it."""
     pattern = np.asarray(pattern)
     if pattern.ndim != 2 or pattern.dtype.kind not in "buif":
-        raise DylinkError(
-            f"a pattern is a 2D array of real numbers, not {pattern.dtype} of shape {pattern.shape}"
-        )
+        raise DylinkError(f"a pattern is a 2D array of real numbers, not {pattern.dtype} of shape {pattern.shape}")
     if not (np.isfinite(pattern).all() and 0 <= pattern.min(initial=0) <= pattern.max(initial=0) < 1e12):
         raise DylinkError("a pattern's values must be finite and not negative")
     pattern = pattern.astype(np.float32)
@@ -44,7 +42,7 @@ def extent(pattern: Array) -> tuple[Array, Array]:
 def turning(degrees: float, scale: float = 1) -> Array:
     """The matrix that turns (row, col) offsets counter-clockwise as displayed."""
     cos, sin = (round(part(math.radians(degrees)), 15) for part in (math.cos, math.sin))
-    return scale * np.array([[cos, -sin], [sin, cos]])
+    return np.asarray(np.array([[cos, -sin], [sin, cos]]) * scale)
 
 
 @dataclass(frozen=True)

@@ -47,9 +47,7 @@ def input_graphs(inputs: tuple[Path, ...], out: Path, sampling: Sampling, batch:
 @click.option("--map", "map_file", type=cli.PATH, help="For pose graphs and pyramids: their index map.")
 @cli.parameter_options(Sampling, "sampling")
 @cli.shared_options
-def model(
-    inputs: tuple[Path, ...], out: Path, map_file: Path | None, sampling: Sampling, batch: "Batch"
-) -> None:
+def model(inputs: tuple[Path, ...], out: Path, map_file: Path | None, sampling: Sampling, batch: "Batch") -> None:
     """Many objects in one model: from feature images, or from pose graphs and their map."""
     from common import constellations, graphs, index, pyramid, stage, store
     from sgmaker import jobs
@@ -62,18 +60,11 @@ def model(
         map = store.read(map_file, index.IndexMap)
         recipe = stage.Recipe(cli.command_line(), constellations.PoseModel, (), (map_file,))
         stage.combine_all(
-            partial(jobs.pose_part, map),
-            partial(constellations.PoseModel.of, map),
-            recipe,
-            inputs,
-            out,
-            batch,
+            partial(jobs.pose_part, map), partial(constellations.PoseModel.of, map), recipe, inputs, out, batch
         )
     else:
         recipe = stage.Recipe(cli.command_line(), graphs.ModelGraph, (sampling,))
-        stage.combine_all(
-            partial(jobs.classic_part, sampling), graphs.ModelGraph.joined, recipe, inputs, out, batch
-        )
+        stage.combine_all(partial(jobs.classic_part, sampling), graphs.ModelGraph.joined, recipe, inputs, out, batch)
 
 
 @main.command()

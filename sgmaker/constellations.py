@@ -6,7 +6,7 @@ import numpy as np
 
 from common.arrays import Array, Floats, Ints, aligned
 from common.colours import chroma
-from common.compiled import inlined, kernel
+from common.compiled import inlined, kernel, single
 from common.constellations import (
     BLUENESS,
     CIRCLE,
@@ -70,9 +70,7 @@ def pose_graph(pyramid: Pyramid) -> PoseGraph:
         )
     kept = saliency > max(FLOOR * saliency[0].max(), FAINTEST)
     if pyramid.is_model:
-        peaks[..., ROLE], kept = _model_roles(
-            kept & (on_object[0] > ON_OBJECT_FROM), on_object[1] < INSIDE_FROM
-        )
+        peaks[..., ROLE], kept = _model_roles(kept & (on_object[0] > ON_OBJECT_FROM), on_object[1] < INSIDE_FROM)
     in_cell, backdrops = np.nonzero(kept.T)
     nodes = peaks[backdrops, in_cell]
     constellations = np.empty((len(nodes), RAW_SIZE), np.float32)
@@ -125,7 +123,7 @@ def _peaks(
         rows, cols, first = shapes[level, 0], shapes[level, 1], index
         for top in range(0, rows, cell):
             for left in range(0, cols, cell):
-                best, x, y = np.float32(0), left, top
+                best, x, y = single(0), left, top
                 for row in range(max(top, edge), min(top + cell, rows - edge)):
                     for col in range(max(left, edge), min(left + cell, cols - edge)):
                         value = total(load(fields, (starts[level] + row * cols + col) * 16, 16) * weights)
@@ -141,9 +139,7 @@ def _peaks(
             for left in range(0, across, 2):
                 leader = first + top * across + left
                 for row in range(top, min(top + 2, down)):
-                    for other in range(
-                        first + row * across + left, first + row * across + min(left + 2, across)
-                    ):
+                    for other in range(first + row * across + left, first + row * across + min(left + 2, across)):
                         leader = other if saliency[other] > saliency[leader] else leader
                 peaks[leader, ROLE] = LEADING
 
@@ -156,20 +152,20 @@ def _dominant_direction(responses: Floats) -> int:
         best, peak = direction if responses[direction] > peak else best, max(peak, responses[direction])
     before = responses[best - 1 if best else DIRECTIONS - 1]
     after = responses[best + 1 if best < DIRECTIONS - 1 else 0]
-    offset = np.float32(0.5) * (after - before) / (2 * peak - before - after + np.float32(1e-12))
+    offset = single(0.5) * (after - before) / (2 * peak - before - after + single(1e-12))
     return int((best + DIRECTIONS + offset) * (TURN / DIRECTIONS) + 0.5) % TURN
 
 
 @inlined
 def _sample(fields: Floats, start: int, rows: int, cols: int, x: float, y: float) -> Lanes:
-    x = min(max(x, np.float32(0)), np.float32(cols - 1.001))
-    y = min(max(y, np.float32(0)), np.float32(rows - 1.001))
+    x = min(max(x, single(0)), single(cols - 1.001))
+    y = min(max(y, single(0)), single(rows - 1.001))
     left, top = min(int(x), cols - 2), min(int(y), rows - 2)
     at = (start + top * cols + left) * 16
     upper, lower = load(fields, at, 16), load(fields, at + cols * 16, 16)
-    upper = upper + (load(fields, at + 16, 16) - upper) * (x - np.float32(left))
-    lower = lower + (load(fields, at + cols * 16 + 16, 16) - lower) * (x - np.float32(left))
-    return upper + (lower - upper) * (y - np.float32(top))
+    upper = upper + (load(fields, at + 16, 16) - upper) * (x - single(left))
+    lower = lower + (load(fields, at + cols * 16 + 16, 16) - lower) * (x - single(left))
+    return upper + (lower - upper) * (y - single(top))
 
 
 @kernel
@@ -198,17 +194,14 @@ def _describe(
         mass = load(directions, 0, 16) * 0.0
         for point in range(len(points)):
             along, across, pool = points[point, 0], points[point, 1], int(points[point, 2])
-            x, y = (
-                np.float32(node[X]) + along * cos - across * sin,
-                np.float32(node[Y]) + along * sin + across * cos,
-            )
+            x, y = (single(node[X]) + along * cos - across * sin, single(node[Y]) + along * sin + across * cos)
             jet = _sample(fields, (backdrop * pools + pool) * size + start, rows, cols, x, y)
             store(scratch, point * 32, jet)
             store(scratch, point * 32 + DIRECTIONS, jet)
             mass = mass + jet
-        scale = 1 / (total(mass * load(directions, 0, 16)) + np.float32(1e-12))
+        scale = 1 / (total(mass * load(directions, 0, 16)) + single(1e-12))
         whole, part = divmod(node[DIRECTION] * DIRECTIONS, TURN)
-        later = np.float32(part / TURN) * scale
+        later = single(part / TURN) * scale
         for point in range(len(points)):
             at = point * 32 + whole
             jet = root(load(scratch, at, 16) * (scale - later) + load(scratch, at + 1, 16) * later + 1e-9)

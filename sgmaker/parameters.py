@@ -14,9 +14,7 @@ class Sampling(Parameters):
     median_of: str = option("saliency", "The array that is median-filtered.", choices=("saliency", "gamma"))
     median_size: int = option(3, "Side of the median filter.", 1, 15)
     median_passes: int = option(2, "Applications of the median filter.", 0, 100)
-    standard_size: float = option(
-        100.0, "Longer side of the object that distances are given for.", 1, 100_000
-    )
+    standard_size: float = option(100.0, "Longer side of the object that distances are given for.", 1, 100_000)
     min_distance: float = option(5.0, "Least distance between nodes.", 0, 100_000)
     max_distance: float = option(30.0, "Longest edge, once a node has its fewest neighbours.", 0, 100_000)
     min_neighbours: int = option(3, "Fewest edges into a node.", 0, 256)

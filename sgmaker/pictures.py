@@ -35,10 +35,7 @@ def drawings(sampling: Sampling) -> Drawings:
 def _graph(labelled: bool, graph: Graph) -> Figure:
     figure, (axes,) = figures.panels(1, 1, 6, 6)
     draw_graph(
-        axes,
-        graph,
-        labelled,
-        f"{figures.short(graph.view.name)}: {len(graph.labels)} nodes, {len(graph.edges)} edges",
+        axes, graph, labelled, f"{figures.short(graph.view.name)}: {len(graph.labels)} nodes, {len(graph.edges)} edges"
     )
     return figure
 
@@ -70,5 +67,5 @@ def _array(axes: Axes, subject: str, features: FeatureImage, samples: Samples) -
         figures.draw(axes, features.saliency, "Local maxima of the saliency")
     else:
         figures.draw(axes, features.saliency, "Sampling array: before, after", alpha=0.25)
-        axes.scatter(*samples.points.T[::-1], 22, figures.BLUE, linewidths=0)
-    axes.scatter(*samples.maxima.T[::-1], 4, figures.ORANGE, linewidths=0)
+        axes.scatter(samples.points[:, 1], samples.points[:, 0], s=22, c=figures.BLUE, linewidths=0)
+    axes.scatter(samples.maxima[:, 1], samples.maxima[:, 0], s=4, c=figures.ORANGE, linewidths=0)

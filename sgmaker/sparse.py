@@ -25,13 +25,8 @@ class Samples:
 def graph_of(features: FeatureImage, sampling: Sampling = Sampling()) -> Graph:
     samples = sample(features, sampling)
     at = tuple(samples.points.T)
-    positions, edges = (
-        samples.points[:, ::-1].astype(np.int32),
-        connect(samples.points, samples.scale, sampling),
-    )
-    return Graph(
-        features.view, features.map.tag, positions, features.labels[at], features.saliency[at], edges
-    )
+    positions, edges = (samples.points[:, ::-1].astype(np.int32), connect(samples.points, samples.scale, sampling))
+    return Graph(features.view, features.map.tag, positions, features.labels[at], features.saliency[at], edges)
 
 
 def gamma_array(continuity: Floats, error: Floats, rho: float) -> Floats:
@@ -42,10 +37,7 @@ def gamma_array(continuity: Floats, error: Floats, rho: float) -> Floats:
 def sample(features: FeatureImage, sampling: Sampling) -> Samples:
     from scipy.ndimage import median_filter
 
-    arrays = {
-        "saliency": features.saliency,
-        "gamma": gamma_array(features.continuity, features.error, sampling.rho),
-    }
+    arrays = {"saliency": features.saliency, "gamma": gamma_array(features.continuity, features.error, sampling.rho)}
     for _ in range(sampling.median_passes):
         arrays[sampling.median_of] = median_filter(arrays[sampling.median_of], sampling.median_size)
     saliency, labelled = arrays["saliency"], features.labels != NO_LABEL
@@ -54,15 +46,11 @@ def sample(features: FeatureImage, sampling: Sampling) -> Samples:
     maxima = local_maxima(saliency, salient)
     if not len(maxima):
         return Samples(gamma, maxima, maxima, 1.0)
-    scale = (
-        max(np.ptp(np.flatnonzero(salient.any(axis=axis))) + 1 for axis in (0, 1)) / sampling.standard_size
-    )
+    scale = max(np.ptp(np.flatnonzero(salient.any(axis=axis))) + 1 for axis in (0, 1)) / sampling.standard_size
     moved = relocated(maxima, gamma, sampling.gamma_radius)
     points = moved[spaced(moved, sampling.min_distance * scale)]
     if len(points) > MAX_NODES:
-        raise DylinkError(
-            f"{len(points):,} nodes are more than the limit of {MAX_NODES:,}; raise --min-distance"
-        )
+        raise DylinkError(f"{len(points):,} nodes are more than the limit of {MAX_NODES:,}; raise --min-distance")
     return Samples(gamma, maxima, points, float(scale))
 
 

@@ -15,7 +15,7 @@ from dylinkgm.parameters import Matching
 from dylinkgm.results import Recognition, by_object
 from dylinkgm.traces import Trace
 
-PRIOR_WEIGHT = 0.25  # a certain expectation counts as much as this share of a graph latched
+PRIOR_WEIGHT = 0.5  # a certain expectation counts as much as this share of a graph latched
 # A true link needs two correlations to reach the high rail, gets about one in a sweep of the
 # spotlight, and can be anti-correlated in every other iteration.
 SWEEPS = 2
@@ -34,9 +34,7 @@ class ClassicMatcher:
     ) -> None:
         self.model, self.matching, self.names = model, matching, model.views.names
         self.planes, self.vectors = planes_of(model, matching), unit(model.map.units)
-        self.priors = PRIOR_WEIGHT * np.array(
-            [(priors or {}).get(name, 0) for name in self.names], np.float32
-        )
+        self.priors = PRIOR_WEIGHT * np.array([(priors or {}).get(name, 0) for name in self.names], np.float32)
         self.objects = np.unique(self.names, return_inverse=True)[1].astype(np.int32)
 
     def match(self, graph: Graph, threshold: float) -> Match | None:
@@ -51,20 +49,14 @@ class ClassicMatcher:
         present = np.add.reduceat(
             run.state.floodlight.clip(0, 1)[planes.neurons] * planes.readout, planes.graph_starts[:-1]
         )
-        order = np.lexsort(
-            (-activities.sum(axis=0, dtype=np.float64), -present.round(4), -potentials.round(4))
-        )
+        order = np.lexsort((-activities.sum(axis=0, dtype=np.float64), -present.round(4), -potentials.round(4)))
         names = [self.names[view] for view in order]
-        winner, *others = by_object(
-            zip(names, (potentials[order] * self.matching.g_decay).clip(0, 1), strict=True)
-        )
+        winner, *others = by_object(zip(names, (potentials[order] * self.matching.g_decay).clip(0, 1), strict=True))
         label, view = winner.name if winner.score >= threshold else None, self.model.views.sources[order[0]]
         recognition = Recognition(winner.name, winner.score, label, view, candidates=tuple(others))
         views = order[[names.index(each.name) for each in (winner, *others)]].astype(np.int32)
         return Match(
-            recognition,
-            views,
-            Trace(graph.view.name, "g-cell activity", self.names, activities, views, settled),
+            recognition, views, Trace(graph.view.name, "g-cell activity", self.names, activities, views, settled)
         )
 
 
@@ -131,19 +123,13 @@ class Run:
         options, parts = self.options, []
         unlit, level, since, count = set(range(len(self.state.from_input))), 0.0, 0, 0
         while count < options.max_iterations:
-            due = max(
-                self.patience - count, since + options.window - count, len(unlit) // options.spotlight, 1
-            )
+            due = max(self.patience - count, since + options.window - count, len(unlit) // options.spotlight, 1)
             parts.append(self.advance(min(due, options.max_iterations - count)))
             unlit.difference_update(*self.lit[count:])
             for strongest in parts[-1].max(axis=1).tolist():
                 count += 1
                 if abs(strongest - level) > options.delta:
                     level, since = strongest, count
-            if (
-                not unlit
-                and count >= max(self.patience, since + options.window)
-                and level >= options.activity
-            ):
+            if not unlit and count >= max(self.patience, since + options.window) and level >= options.activity:
                 return np.concatenate(parts), since
         return np.concatenate(parts), None

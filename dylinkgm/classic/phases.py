@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from common.arrays import Array, Floats, Ints
-from common.compiled import inlined, kernel
+from common.compiled import inlined, kernel, single, whole
 from dylinkgm.classic.planes import Planes
 from dylinkgm.dynamics import hebbian, rail_capture, temporal_correlation, update_constant
 
@@ -56,13 +56,7 @@ def iterate(planes: Planes, rules: Rules, state: State, spotlights: Ints, activi
         _update_links(planes, rules.dynamic, rules.gains, state)
         for island in range(len(state.stale)):
             if state.stale[island]:
-                _latch(
-                    planes,
-                    rules.neuron,
-                    state,
-                    planes.island_starts[island],
-                    planes.island_starts[island + 1],
-                )
+                _latch(planes, rules.neuron, state, planes.island_starts[island], planes.island_starts[island + 1])
         _read_out(planes, rules, state)
         for cell in range(activities.shape[1]):
             activities[index, cell] = state.g_cells[OUTPUT, cell]
@@ -74,17 +68,17 @@ def iterate(planes: Planes, rules: Rules, state: State, spotlights: Ints, activi
 def _euler_step(plane: Floats, first: int, last: int, neuron: Floats) -> bool:
     """Eq. 4.20, then Eq. 4.6 or 4.8. Whether any of these neurons is still changing."""
     threshold, gain, step = neuron[THRESHOLD], neuron[GAIN], neuron[STEP]
-    memory, changing = np.float32(1) - neuron[DECAY] * step, 0
+    memory, changing = single(1) - neuron[DECAY] * step, 0
     outputs, potentials, inputs = plane[OUTPUT], plane[POTENTIAL], plane[INPUT]
     for index in range(np.uint64(first), np.uint64(last)):
         potential = memory * potentials[index] + step * inputs[index]
-        changing |= abs(memory * (potential - potentials[index])) > np.float32(SETTLED)
+        changing |= abs(memory * (potential - potentials[index])) > single(SETTLED)
         potentials[index] = potential
     for index in range(np.uint64(first), np.uint64(last if gain else first)):
-        output = np.float32(1 / (1 + np.exp(min(gain * (threshold - potentials[index]), 80))))
+        output = single(1 / (1 + np.exp(min(gain * (threshold - potentials[index]), 80))))
         changing, outputs[index] = changing | (abs(output - outputs[index]) > SETTLED), output
     for index in range(np.uint64(first), np.uint64(first if gain else last)):
-        output = np.float32(potentials[index] >= threshold)
+        output = single(potentials[index] >= threshold)
         changing, outputs[index] = changing | (output != outputs[index]), output
     return changing > 0
 
@@ -93,28 +87,22 @@ def _euler_step(plane: Floats, first: int, last: int, neuron: Floats) -> bool:
 def _transmit(neuron: Floats, state: State) -> None:
     """One neural step of the bind phase. J^M is blocked, so the model plane hears only the other planes."""
     heard, expectation = state.binding[INPUT], state.expectation
-    _euler_step(state.inputs, np.int64(0), len(state.from_input), neuron)
+    _euler_step(state.inputs, whole(0), len(state.from_input), neuron)
     for index in range(len(heard)):
         heard[index] = expectation[index]
     for source in range(len(state.from_input)):
         output, weights = state.inputs[OUTPUT, source], state.from_input[source]
         for index in range(len(heard) if output else 0):
             heard[index] += output * weights[index]
-    _euler_step(state.binding, np.int64(0), len(heard), neuron)
+    _euler_step(state.binding, whole(0), len(heard), neuron)
 
 
 @inlined
-def _updated(
-    strength: float, ceiling: float, first: float, second: float, dynamic: int, gains: Floats
-) -> float:
+def _updated(strength: float, ceiling: float, first: float, second: float, dynamic: int, gains: Floats) -> float:
     correlation = temporal_correlation(first, second)
     if dynamic == CONSTANT:
         return update_constant(strength, ceiling, correlation, gains[0])
-    return (
-        ceiling * rail_capture(strength / ceiling, correlation, gains[0], gains[1], gains[2])
-        if ceiling
-        else 0.0
-    )
+    return ceiling * rail_capture(strength / ceiling, correlation, gains[0], gains[1], gains[2]) if ceiling else 0.0
 
 
 @inlined
@@ -152,18 +140,16 @@ def _latch(planes: Planes, neuron: Floats, state: State, first: int, last: int) 
     for index in neurons:
         outputs[index] = plane[POTENTIAL, index] = sent[index] = 0
         inputs[index] = state.expectation[index]
-    for switch in (np.float32(1), np.float32(-1)):
+    for switch in (single(1), single(-1)):
         for index in neurons:
             inputs[index] += switch * state.floodlight[index]
         for _ in range(MAX_SETTLING):
-            if not _euler_step(plane, np.int64(first), np.int64(last), neuron):
+            if not _euler_step(plane, whole(first), whole(last), neuron):
                 break
             for index in neurons:
                 change, sent[index] = outputs[index] - sent[index], outputs[index]
                 if change:
-                    for link in range(
-                        np.uint64(planes.starts[index]), np.uint64(planes.starts[index + np.uint64(1)])
-                    ):
+                    for link in range(np.uint64(planes.starts[index]), np.uint64(planes.starts[index + np.uint64(1)])):
                         inputs[np.uint32(planes.targets[link])] += state.strengths[link] * change
 
 
@@ -181,7 +167,7 @@ def _read_out(planes: Planes, rules: Rules, state: State) -> None:
     for cell in range(len(drives)):
         lead = (drives[leader] - drives[cell]) * (rules.objects[cell] != rules.objects[leader])
         inputs[cell] = drives[cell] - rules.competition * lead
-    _euler_step(state.g_cells, np.int64(0), len(drives), rules.g_cell)
+    _euler_step(state.g_cells, whole(0), len(drives), rules.g_cell)
 
 
 @inlined
@@ -191,6 +177,4 @@ def _feed_back(planes: Planes, weight: float, state: State) -> None:
         state.expectation[index] = -1
     for cell in range(state.g_cells.shape[1]):
         for neuron in planes.neurons[planes.graph_starts[cell] : planes.graph_starts[cell + 1]]:
-            state.expectation[neuron] = max(
-                state.expectation[neuron], weight * state.g_cells[POTENTIAL, cell]
-            )
+            state.expectation[neuron] = max(state.expectation[neuron], weight * state.g_cells[POTENTIAL, cell])

@@ -40,12 +40,8 @@ def planes_of(model: ModelGraph, matching: Matching) -> Planes:
     ceilings, readout = np.ones(len(sources), np.float32), np.ones(len(neurons), np.float32)
     if matching.links == "correlation":
         vectors = unit(model.map.units)
-        ceilings = 1 - cluster_correlation(vectors, labels, sources, targets) ** np.float32(
-            matching.m_exponent
-        )
-        readout = 1 - neighbour_correlation(vectors, model.labels, model.edges) ** np.float32(
-            matching.gm_exponent
-        )
+        ceilings = 1 - cluster_correlation(vectors, labels, sources, targets) ** np.float32(matching.m_exponent)
+        readout = 1 - neighbour_correlation(vectors, model.labels, model.edges) ** np.float32(matching.gm_exponent)
     readout = np.maximum(readout, np.float32(1e-6))
     readout /= np.repeat(np.add.reduceat(readout, model.starts[:-1]), np.diff(model.starts))  # as in Eq. 4.12
     by_source, by_target = (starts_of(np.bincount(ends, minlength=count)) for ends in (sources, targets))
@@ -82,9 +78,9 @@ def feature_correlation(first: Floats, second: Floats) -> Floats:
 def input_links(vectors: Floats, inputs: Ints, matching: Matching) -> Floats:
     """T^MI from each of the input's labels to every label of the map: Eq. 4.11 or 4.13."""
     if matching.links == "identical":
-        return (inputs[:, None] == np.arange(len(vectors))).astype(np.float32)
+        return np.asarray((inputs[:, None] == np.arange(len(vectors))), np.float32)
     links = feature_correlation(vectors[inputs, None], vectors).astype(np.float64) ** matching.mi_exponent
-    return np.where(links < NEGLIGIBLE, 0, links).astype(np.float32)
+    return np.asarray(np.where(links < NEGLIGIBLE, 0, links), np.float32)
 
 
 def cluster_correlation(vectors: Floats, labels: Ints, sources: Ints, targets: Ints) -> Floats:
@@ -99,9 +95,7 @@ def cluster_correlation(vectors: Floats, labels: Ints, sources: Ints, targets: I
     alike = csr_array((_correlations(vectors, labels[first], labels[second]), (first, second)), shape)
     joined = csr_array((np.ones(len(first), np.float32), (first, second)), shape)
     sums, common = (alike @ joined)[sources, targets], (joined @ joined)[sources, targets]
-    return np.asarray(
-        (1 + np.where(common, sums, alike[sources, targets])) / (1 + np.maximum(common, 1)), np.float32
-    )
+    return np.asarray((1 + np.where(common, sums, alike[sources, targets])) / (1 + np.maximum(common, 1)), np.float32)
 
 
 def neighbour_correlation(vectors: Floats, labels: Ints, edges: Ints) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from common.arrays import Array, Floats, Ints
-from common.compiled import inlined, kernel
+from common.compiled import inlined, kernel, single
 from common.constellations import CIRCLE, DIRECTION, LEVEL, TURN
 from common.pyramid import SIZES
 from dylinkgm.dynamics import rail_capture
@@ -43,9 +43,7 @@ class Bindings:
 
     def course(self) -> Floats:
         """(ITERATIONS + 1, bindings) `weights`, step by step."""
-        sums = [
-            shares @ (links[WEIGHT] / shares[-1]) for links, shares in map(self.of, range(len(self.views)))
-        ]
+        sums = [shares @ (links[WEIGHT] / shares[-1]) for links, shares in map(self.of, range(len(self.views)))]
         return np.asarray(np.transpose(sums) / np.array(sums)[:, -1] * self.weights, np.float32)
 
 
@@ -123,29 +121,29 @@ def _agree(table: Floats, first: int, second: int, spread: float) -> bool:
     u, v = table[QX, b] - table[QX, a], table[QY, b] - table[QY, a]
     cos, sin = table[COS, a] * table[SCALE, a], table[SIN, a] * table[SCALE, a]
     miss = (cos * u - sin * v - x) ** 2 + (sin * u + cos * v - y) ** 2
-    in_place: bool = miss <= table[SLACK, a] + np.float32(spread) * (x * x + y * y)
-    turned: bool = table[COS, a] * table[COS, b] + table[SIN, a] * table[SIN, b] >= np.float32(LEAST_COSINE)
-    scaled: bool = abs(table[SHIFT, a] - table[SHIFT, b]) <= np.float32(1)
+    in_place: bool = miss <= table[SLACK, a] + single(spread) * (x * x + y * y)
+    turned: bool = table[COS, a] * table[COS, b] + table[SIN, a] * table[SIN, b] >= single(LEAST_COSINE)
+    scaled: bool = abs(table[SHIFT, a] - table[SHIFT, b]) <= single(1)
     return in_place & turned & scaled
 
 
 @kernel
-def _seed(table: Floats, starts: Ints, best: Ints, seeds: Ints) -> int:
+def _seed(table: Floats, starts: Ints, best: Array, seeds: Ints) -> int:
     """The (view, link) of the best supported links, no two of them for the same pose; and their number."""
     views = 0
     for view in range(len(starts) - 2):
         first, last = np.uint64(starts[view]), np.uint64(starts[view + 1])
         best[views, 0], best[views, 1] = view, first
         for link in range(first, last):
-            support = -table[WEIGHT, link] / np.float32(2)
+            support = -table[WEIGHT, link] / single(2)
             for other in range(first, last):
-                support += table[WEIGHT, other] * np.float32(_agree(table, link, other, SPREAD))
+                support += table[WEIGHT, other] * single(_agree(table, link, other, SPREAD))
             table[SUPPORT, link] = support
             if support > table[SUPPORT, best[views, 1]]:
                 best[views, 1] = link
-        views += last > first
+        views += int(last > first)
     for count in range(len(seeds)):
-        place, most = -1, np.float32(0)
+        place, most = -1, single(0)
         for other in range(views):
             if table[SUPPORT, best[other, 1]] > most:
                 place, most = other, table[SUPPORT, best[other, 1]]
@@ -154,7 +152,7 @@ def _seed(table: Floats, starts: Ints, best: Ints, seeds: Ints) -> int:
         view, seed = best[place, 0], best[place, 1]
         seeds[count, 0], seeds[count, 1], table[SUPPORT, seed] = view, seed, 0
         for link in range(starts[view], starts[view + 1]):
-            table[SUPPORT, link] *= np.float32(not _agree(table, seed, link, SPREAD * CROWDING))
+            table[SUPPORT, link] *= single(not _agree(table, seed, link, SPREAD * CROWDING))
             if table[SUPPORT, link] > table[SUPPORT, best[place, 1]]:
                 best[place, 1] = link
     return len(seeds)
@@ -197,13 +195,11 @@ def _capture(
         for link in range(count):
             share[0, link] = 0.5
             for other in range(count):
-                agreement[link, other] = cluster[WEIGHT, other] * np.float32(
-                    _agree(cluster, link, other, SPREAD)
-                )
+                agreement[link, other] = cluster[WEIGHT, other] * single(_agree(cluster, link, other, SPREAD))
         for step in range(ITERATIONS):
-            most = np.float32(0)
+            most = single(0)
             for link in range(count):
-                support = np.float32(0)
+                support = single(0)
                 for other in range(count):
                     support += agreement[link, other] * share[step, other]
                 cluster[SUPPORT, link], most = support, max(most, support)

@@ -3,16 +3,8 @@
 import numpy as np
 
 from common.arrays import Array, Bytes, Floats, Ints, starts_of
-from common.colours import (
-    BLUE_PLANE,
-    LIGHT_PLANE,
-    OBJECT_PLANE,
-    RED_PLANE,
-    SWATCH,
-    SWATCH_LEVEL,
-    sample_swatch,
-)
-from common.compiled import kernel
+from common.colours import BLUE_PLANE, LIGHT_PLANE, OBJECT_PLANE, RED_PLANE, SWATCH, SWATCH_LEVEL, sample_swatch
+from common.compiled import kernel, single, whole
 from common.constellations import PoseGraph, Subgraphs
 from common.pyramid import MARGIN
 from dylinkgm.pose.geometry import level_shift
@@ -77,7 +69,7 @@ def _compare(
             size[1] - 2 * MARGIN,
             size[0] - 2 * MARGIN,
             swatch[OBJECT_PLANE],
-            np.int64(INSIDE),
+            whole(INSIDE),
             stride,
             planes,
             pairs[0],
@@ -94,16 +86,14 @@ def _compare(
 @kernel
 def _regress(pairs: Floats, count: int, finding: Floats) -> None:
     """Fit the input's chroma (a, b) to the view's (c, d), each round giving less weight to what fits worst."""
-    one = gain = np.float32(1)
-    red = blue = strictness = np.float32(0)
+    one = gain = single(1)
+    red = blue = strictness = single(0)
     for _ in range(4):
-        total = np.float32(1e-6)
-        a = b = c = d = inputs = views = products = np.float32(0)
+        total = single(1e-6)
+        a = b = c = d = inputs = views = products = single(0)
         for index in range(count):
             p, q, r, s = pairs[0, index], pairs[1, index], pairs[2, index], pairs[3, index]
-            weight = (
-                one / (one + ((p - gain * r - red) ** 2 + (q - gain * s - blue) ** 2) * strictness)
-            ) ** 2
+            weight = (one / (one + ((p - gain * r - red) ** 2 + (q - gain * s - blue) ** 2) * strictness)) ** 2
             total, a, b, c, d = total + weight, a + weight * p, b + weight * q, c + weight * r, d + weight * s
             inputs, views = inputs + weight * (p * p + q * q), views + weight * (r * r + s * s)
             products += weight * (p * r + q * s)
@@ -112,8 +102,8 @@ def _regress(pairs: Floats, count: int, finding: Floats) -> None:
         slope = (products - CAST_SHARE * (a * c + b * d) + SATURATION_TRUST) / (
             views - CAST_SHARE * (c * c + d * d) + SATURATION_TRUST
         )
-        gain, strictness = np.float32(min(max(slope, 0.6), 1.6)), np.float32(OUTLIER**-2)
-        red, blue = np.float32(CAST_SHARE * (a - gain * c)), np.float32(CAST_SHARE * (b - gain * d))
+        gain, strictness = single(min(max(slope, 0.6), 1.6)), single(OUTLIER**-2)
+        red, blue = single(CAST_SHARE * (a - gain * c)), single(CAST_SHARE * (b - gain * d))
         spreads = (max(inputs - a * a - b * b, 0) + FLAT) * (max(views - c * c - d * d, 0) + FLAT)
         finding[CORRELATION] = (products - a * c - b * d + FLAT) / np.sqrt(spreads)
         finding[AGREEING] = (total + 0.5) / (count + 1)

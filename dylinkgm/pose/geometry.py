@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from common.arrays import Array, Floats
-from common.compiled import inlined, kernel
+from common.compiled import inlined, kernel, single
 from common.constellations import LEVEL, TURN, X, Y
 from common.pyramid import MARGIN, SIZES
 
@@ -21,9 +21,7 @@ RIGID = 1e9  # a stiffness that allows no shear
 @inlined
 def position(nodes: Array, node: int) -> tuple[float, float]:
     size = SIZES[nodes[node, LEVEL]]
-    return np.float32(2 * nodes[node, X] + 1 - MARGIN) * size, np.float32(
-        2 * nodes[node, Y] + 1 - MARGIN
-    ) * size
+    return single(2 * nodes[node, X] + 1 - MARGIN) * size, single(2 * nodes[node, Y] + 1 - MARGIN) * size
 
 
 @inlined

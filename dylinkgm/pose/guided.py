@@ -3,7 +3,7 @@
 import numpy as np
 
 from common.arrays import Array, Floats, Ints, starts_of
-from common.compiled import inlined, kernel
+from common.compiled import inlined, kernel, single, whole
 from common.constellations import (
     BLUENESS,
     DIRECTION,
@@ -50,16 +50,7 @@ class Input:
         self.grid = np.full(self.starts[-1], EMPTY, np.int32)
         self.cells = np.empty(len(nodes), np.int32)
         self.references = np.ones(len(nodes), np.float32)
-        _place(
-            nodes,
-            self.shapes,
-            self.starts,
-            links.leaders,
-            links.references,
-            self.grid,
-            self.cells,
-            self.references,
-        )
+        _place(nodes, self.shapes, self.starts, links.leaders, links.references, self.grid, self.cells, self.references)
 
     def hide(self, chosen: Array) -> None:
         """Another object explains these nodes, so a view that has nodes there is not blamed for their absence."""
@@ -73,9 +64,7 @@ class Input:
         Returns (views, READINGS), and the table of the last view's links.
         """
         readings = np.empty((len(views), READINGS))
-        links = np.empty(
-            (WEIGHT + 1, int((graphs.starts[views + 1] - graphs.starts[views]).max())), np.float32
-        )
+        links = np.empty((WEIGHT + 1, int((graphs.starts[views + 1] - graphs.starts[views]).max())), np.float32)
         _follow(
             self.nodes,
             self.labels,
@@ -143,15 +132,13 @@ def _partner(
             node = near[count] = grid[np.uint64(cell + row * width + col)]
             turned = (nodes[np.uint64(max(node, 0)), DIRECTION] - direction + TURN_SLACK) & (TURN - 1)
             count += (node >= 0) & (turned <= 2 * TURN_SLACK)
-    partner, best = -1, np.float32(0)
+    partner, best = -1, single(0)
     for place in range(count):
         index = np.uint64(near[place])
-        similarity = np.float32(1) - np.float32(
-            squared_distance(labels, index, model_labels, target, LABEL_SIZE)
-        ) / np.float32(UNRELATED)
-        similarity -= np.float32(STRAYING) * (
-            (np.float32(nodes[index, X]) - x) ** 2 + (np.float32(nodes[index, Y]) - y) ** 2
+        similarity = single(1) - single(squared_distance(labels, index, model_labels, target, LABEL_SIZE)) / single(
+            UNRELATED
         )
+        similarity -= single(STRAYING) * ((single(nodes[index, X]) - x) ** 2 + (single(nodes[index, Y]) - y) ** 2)
         partner, best = near[place] if similarity > best else partner, max(best, similarity)
     return partner, best
 
@@ -187,7 +174,7 @@ def _follow(
         pose, last = poses[index], model_starts[views[index] + 1]
         shift, turned = level_shift(pose), turn(pose)
         evidence = cells = found = expected = hidden = 0.0
-        first, linked, waiting = np.int64(model_starts[views[index]]), 0, 0
+        first, linked, waiting = whole(model_starts[views[index]]), 0, 0
         while first < last:
             cell, first = first, first + 1
             while first < last and model_nodes[first, ROLE] & SAME_CELL:
@@ -195,17 +182,11 @@ def _follow(
             level, waiting = model_nodes[cell, LEVEL] + shift, waiting - 1 if waiting else stride - 1
             if waiting or not 0 <= level < len(shapes):
                 continue
-            best, partner, target, covered, gain = (
-                np.float32(LEAST_SIMILARITY),
-                -1,
-                cell,
-                False,
-                0.5 / SIZES[level],
-            )
+            best, partner, target, covered, gain = (single(LEAST_SIMILARITY), -1, cell, False, 0.5 / SIZES[level])
             for node in range(cell, first):  # the same cell on each backdrop
                 u, v = position(model_nodes, node)
-                x = np.float32((pose[0] * u + pose[1] * v + pose[2]) * gain + (MARGIN - 1) / 2)
-                y = np.float32((pose[3] * u + pose[4] * v + pose[5]) * gain + (MARGIN - 1) / 2)
+                x = single((pose[0] * u + pose[1] * v + pose[2]) * gain + (MARGIN - 1) / 2)
+                y = single((pose[3] * u + pose[4] * v + pose[5]) * gain + (MARGIN - 1) / 2)
                 col, row = (x + 0.5) / INPUT_CELL + BORDER, (y + 0.5) / INPUT_CELL + BORDER
                 if 1 <= col < shapes[level, 1] - 1 and 1 <= row < shapes[level, 0] - 1:
                     at, direction = (
@@ -213,17 +194,7 @@ def _follow(
                         model_nodes[node, DIRECTION],
                     )
                     other, similarity = _partner(
-                        nodes,
-                        labels,
-                        grid,
-                        at,
-                        shapes[level, 1],
-                        x,
-                        y,
-                        direction + turned,
-                        model_labels,
-                        node,
-                        near,
+                        nodes, labels, grid, at, shapes[level, 1], x, y, direction + turned, model_labels, node, near
                     )
                     covered |= grid[at] == HIDDEN
                     if similarity > best:

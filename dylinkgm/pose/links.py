@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from common.arrays import Array, Floats, Ints, starts_of
-from common.compiled import kernel
+from common.compiled import kernel, whole
 from common.constellations import BLUENESS, LEADING, REDNESS, ROLE, PoseModel
 from common.index import ITEMS, LABEL_LENGTH, LABEL_SIZE, key_of
 from common.lanes import empty_ranking, ranked, squared_distance, store
@@ -26,9 +26,7 @@ class Links:
     references: Floats  # (leaders,) the similarity of the nearest model node that got no link
 
     def of(self, chosen: Array) -> "Links":
-        return Links(
-            self.leaders[chosen], self.targets[chosen], self.ceilings[chosen], self.references[chosen]
-        )
+        return Links(self.leaders[chosen], self.targets[chosen], self.ceilings[chosen], self.references[chosen])
 
 
 class Files:
@@ -40,23 +38,13 @@ class Files:
         self.starts = starts_of(np.bincount(graphs.units, minlength=model.map.size))
         self.owners = np.repeat(np.arange(len(graphs.views), dtype=np.int32), np.diff(graphs.starts))
         self.nodes, self.colours = np.empty(count, np.int32), np.empty((count, 3), np.int8)
-        _file(
-            graphs.units,
-            graphs.nodes,
-            self.owners,
-            graphs.coloured,
-            self.starts.copy(),
-            self.nodes,
-            self.colours,
-        )
+        _file(graphs.units, graphs.nodes, self.owners, graphs.coloured, self.starts.copy(), self.nodes, self.colours)
         self.labels = np.take(graphs.labels, self.nodes, axis=0)
 
     def links(self, nodes: Array, labels: Array, coloured: bool) -> Links:
         leaders = np.flatnonzero(nodes[:, ROLE] & LEADING).astype(np.int32)
         shape = len(leaders), LINKS
-        links = Links(
-            leaders, np.empty(shape, np.int32), np.empty(shape, np.float32), np.empty(shape[0], np.float32)
-        )
+        links = Links(leaders, np.empty(shape, np.int32), np.empty(shape, np.float32), np.empty(shape[0], np.float32))
         leading = np.take(labels, leaders, axis=0)
         _search(
             leading,
@@ -77,9 +65,7 @@ class Files:
 
 
 @kernel
-def _file(
-    units: Ints, nodes: Array, owners: Ints, coloured: Array, places: Ints, order: Ints, colours: Array
-) -> None:
+def _file(units: Ints, nodes: Array, owners: Ints, coloured: Array, places: Ints, order: Ints, colours: Array) -> None:
     for node in range(len(units)):
         place = places[units[node]]
         places[units[node]] += 1
@@ -114,19 +100,15 @@ def _search(
                 if colour_weight:
                     squares = (colours[slot, 0] - red) ** 2 + (colours[slot, 1] - blue) ** 2
                     distance += colour_weight * colours[slot, 2] * squares
-                ranking, slots[seen] = ranked(ranking, key_of(distance, np.int64(seen))), slot
+                ranking, slots[seen] = ranked(ranking, key_of(distance, whole(seen))), slot
                 seen += np.uint64(1)
         store(keys, 0, ranking)
-        count, reference, last = 0, LEAST_SIMILARITY, min(np.int64(seen), NEAREST)
+        count, reference, last = 0, LEAST_SIMILARITY, min(whole(seen), NEAREST)
         for place in range(last):
             keys[NEAREST + place] = order[slots[keys[place] & (ITEMS - 1)]]
             keys[2 * NEAREST + place] = owners[keys[NEAREST + place]]
         for place in range(last):
-            similarity, view, is_new = (
-                1 - keys[place] // ITEMS * (2 / UNRELATED),
-                keys[2 * NEAREST + place],
-                True,
-            )
+            similarity, view, is_new = (1 - keys[place] // ITEMS * (2 / UNRELATED), keys[2 * NEAREST + place], True)
             for before in range(NEAREST):
                 is_new &= (before >= place) | (keys[2 * NEAREST + before] != view)
             if similarity <= LEAST_SIMILARITY or place == NEAREST - 1 or (is_new and count == LINKS):

@@ -46,9 +46,7 @@ class Match:
 
     @property
     def trace(self) -> Trace:
-        return Trace(
-            self.name, "bound weight", self.cells, self.bound.course(), self.leaders.astype(np.int32)
-        )
+        return Trace(self.name, "bound weight", self.cells, self.bound.course(), self.leaders.astype(np.int32))
 
 
 @dataclass(frozen=True)
@@ -129,13 +127,7 @@ class PoseMatcher:
         return _Finalists(chosen[order], poses[order], colours[order], activities[order], scores[order])
 
     def _answer(
-        self,
-        graph: PoseGraph,
-        placed: Input,
-        bound: Bindings,
-        finalists: _Finalists,
-        first: int,
-        threshold: float,
+        self, graph: PoseGraph, placed: Input, bound: Bindings, finalists: _Finalists, first: int, threshold: float
     ) -> Match:
         """Runners-up score the winner's score times their share of its activity."""
         graphs, views = self.model.graphs, bound.views[finalists.bindings[first:]]
@@ -164,9 +156,7 @@ class PoseMatcher:
         )
         leaders = finalists.bindings[first:][[names.index(each.name) for each in (winner, *others)]]
         cells = tuple(self.names[view] for view in bound.views.tolist())
-        return Match(
-            recognition, bound.views[leaders], pose[0], links, graph.view.name, cells, bound, leaders
-        )
+        return Match(recognition, bound.views[leaders], pose[0], links, graph.view.name, cells, bound, leaders)
 
     def _covers(self, match: Match, graph: PoseGraph) -> Array:
         """Which input nodes lie on the matched object, or so near that they see its outline."""

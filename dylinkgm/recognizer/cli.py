@@ -27,9 +27,7 @@ gallery_argument = click.argument("gallery_file", metavar="GALLERY", type=cli.PA
 @click.option("--add", is_flag=True, help="Add to the gallery, if there is one.")
 @click.option("--force", is_flag=True, help="Replace the gallery, if there is one.")
 @cli.name_option
-@click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", default=0, help="Seed of the vector map."
-)
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", default=0, help="Seed of the vector map.")
 @cli.shared_options
 def enroll(
     inputs: tuple[Path, ...],
@@ -116,27 +114,18 @@ def _rows(gallery: "Gallery", threshold: float, every: bool, found: "Found") -> 
 def _print(gallery: "Gallery", rows: Any, format: str) -> None:
     if format == "table":
         rows = (row | {"label": "(unknown)" if row["label"] is None else row["label"]} for row in rows)
-    console.print_rows(
-        rows, format, ("view", "candidates") if gallery.method == "pose" else ("view", *POSE_KEYS)
-    )
+    console.print_rows(rows, format, ("view", "candidates") if gallery.method == "pose" else ("view", *POSE_KEYS))
 
 
 @main.command()
 @gallery_argument
 @cli.inputs_argument("FOLDER")
-@click.option(
-    "--report", type=cli.PATH, help="Also write a page (.html) with the confusion matrix and the mistakes."
-)
+@click.option("--report", type=cli.PATH, help="Also write a page (.html) with the confusion matrix and the mistakes.")
 @threshold_option
 @cli.format_option
 @cli.shared_options
 def evaluate(
-    gallery_file: Path,
-    inputs: tuple[Path, ...],
-    report: Path | None,
-    threshold: float,
-    format: str,
-    batch: "Batch",
+    gallery_file: Path, inputs: tuple[Path, ...], report: Path | None, threshold: float, format: str, batch: "Batch"
 ) -> None:
     """Accuracy and confusions, on images whose objects are named as for `enroll`."""
     from dylinkgm.recognizer import evaluation
@@ -162,9 +151,7 @@ def evaluate(
 @threshold_option
 @cli.format_option
 @cli.shared_options
-def explain(
-    gallery_file: Path, image: Path, out: Path, threshold: float, format: str, batch: "Batch"
-) -> None:
+def explain(gallery_file: Path, image: Path, out: Path, threshold: float, format: str, batch: "Batch") -> None:
     """Draw why an image gets its answer."""
     from dylinkgm.recognizer.gallery import Gallery
 
@@ -172,6 +159,6 @@ def explain(
     _print(gallery, [{"image": str(image), **gallery.explain(image, out, threshold).row()}], format)
 
 
-main.commands = {
-    name: main.commands[name] for name in ("enroll", "recognize", "explain", "evaluate", "remove")
-} | main.commands
+main.commands = {name: main.commands[name] for name in ("enroll", "recognize", "explain", "evaluate", "remove")} | dict(
+    main.commands
+)

@@ -35,13 +35,10 @@ class Photograph:
 def listed(photographs: Photographs, name: str | None = None) -> list[Photograph]:
     """Files and folders, or each object's images by its name. `name` makes them all one object."""
     if isinstance(photographs, Mapping):
+        by_name: Mapping[str, Any] = photographs
         return [
-            Photograph(
-                str(key),
-                Path(image).name if isinstance(image, str | os.PathLike) else f"{key}/{index}",
-                image,
-            )
-            for key, views in photographs.items()
+            Photograph(str(key), Path(image).name if isinstance(image, str | os.PathLike) else f"{key}/{index}", image)
+            for key, views in by_name.items()
             for index, image in enumerate(views if isinstance(views, list | tuple) else [views])
         ]
     paths = [photographs] if isinstance(photographs, str | os.PathLike) else photographs
@@ -72,9 +69,7 @@ def learned(method: Any, views: list[Views], seed: int, batch: Batch) -> Model:
     studied = list(batch.map(partial(_study, method), [views[index] for index in sample], "views"))
     map = method.learn(studied, len(views), seed)
     known = dict(zip(sample, studied, strict=True))
-    return _labelled(
-        method, map, None, (_Pending(view, known.get(index)) for index, view in enumerate(views)), batch
-    )
+    return _labelled(method, map, None, (_Pending(view, known.get(index)) for index, view in enumerate(views)), batch)
 
 
 def extended(method: Any, model: Model, views: list[Views], batch: Batch) -> Model:

@@ -69,8 +69,7 @@ def evaluate(gallery: Gallery, inputs: Sequence[Path], threshold: float, batch: 
         tally.count(found, recognition)
     if strangers := sorted(tally.answers.keys() - tally.enrolled):
         console.note(
-            f"Not enrolled, and so right when unknown: {', '.join(strangers[:8])}"
-            + ", ..." * (len(strangers) > 8)
+            f"Not enrolled, and so right when unknown: {', '.join(strangers[:8])}" + ", ..." * (len(strangers) > 8)
         )
     return tally
 

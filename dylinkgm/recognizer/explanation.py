@@ -46,10 +46,7 @@ def explain(gallery: "Gallery", image: ImageLike, path: Path, threshold: float) 
     recognition: Recognition = match.recognition if match else Recognition()
     with figures.styled():
         sheet = Sheet(
-            pixels,
-            [gallery.model.views[view] for view in (match.views if match else ())],
-            recognition,
-            gallery.method,
+            pixels, [gallery.model.views[view] for view in (match.views if match else ())], recognition, gallery.method
         )
         if not match:
             steps: Iterator[str] = iter([""])
@@ -73,9 +70,7 @@ class Sheet:
 
     def __init__(self, pixels: images.Pixels, views: list[View], answer: Recognition, method: str) -> None:
         small = images.fitted(pixels, SHOWN_SIDE) if max(pixels.shape[:2]) > SHOWN_SIDE else pixels
-        self.image = View(
-            "", "", images.as_bytes(images.brightened(small)), np.array([0.0, 0, *pixels.shape[1::-1]])
-        )
+        self.image = View("", "", images.as_bytes(images.brightened(small)), np.array([0.0, 0, *pixels.shape[1::-1]]))
         self.width = min(max(pixels.shape[1] / pixels.shape[0], 1), 2)
         self.view = views[0] if views else None
         self.moving: list[Artist] = []
@@ -85,8 +80,7 @@ class Sheet:
         for view, place in zip([self.image, *views[:1]], (self.on_image, self.on_view), strict=False):
             (left, top), (right, bottom) = place(view.box[:2] - 0.5 + [[0, 0], view.box[2:]])
             self.axes.imshow(
-                figures.seen(view, method == "pose" and view is not self.image),
-                extent=(left, right, bottom, top),
+                figures.seen(view, method == "pose" and view is not self.image), extent=(left, right, bottom, top)
             )
         self.axes.set(xlim=(0, self.width + GAP + 1), ylim=(1, 0))
         self.axes.set_axis_off()
@@ -129,7 +123,7 @@ class Sheet:
         rgba = to_rgba_array(colours, np.broadcast_to(alpha, len(starts))) if len(starts) else LINK
         self.moving.append(draw_lines(self.axes, starts, ends, colors=rgba, linewidths=width))
         for points in (starts, ends) if dots and len(starts) else ():
-            self.moving.append(self.axes.scatter(*points.T, 7, rgba, linewidths=0, zorder=3))
+            self.moving.append(self.axes.scatter(points[:, 0], points[:, 1], s=7, c=rgba, linewidths=0, zorder=3))
 
 
 def _headline(answer: Recognition) -> str:
@@ -137,11 +131,7 @@ def _headline(answer: Recognition) -> str:
         return "Unknown: there is nothing to match"
     name = figures.short(answer.best, 24)
     verdict = name if answer.label else f"Unknown; the nearest is {name}"
-    pose = (
-        f", turned {round(answer.angle)}°, {answer.scale:.3g} times the size"
-        if answer.angle is not None
-        else ""
-    )
+    pose = f", turned {round(answer.angle)}°, size ×{answer.scale:.2f}" if answer.angle is not None else ""
     return f"{verdict}: score {answer.score:.2f}{pose}"
 
 
@@ -164,7 +154,8 @@ def _pose_steps(sheet: Sheet, graph: PoseGraph, match: PoseMatch) -> Iterator[st
     for outline in _outlines(view):
         points = sheet.on_image(graph.view.in_photograph(carried(match.pose, outline)))
         sheet.lines(points[:-1], points[1:], EDGE, 1, 1.8)
-    yield f"{len(strongest)} of {match.links.shape[1]} links to {figures.short(view.source, 40)}, and its outline at the pose"
+    source = figures.short(view.source, 40)
+    yield f"{len(strongest)} of {match.links.shape[1]} links to {source}, and its outline at the pose"
 
 
 def _outlines(view: View) -> list[Array]:
@@ -184,25 +175,22 @@ def _classic_steps(sheet: Sheet, matcher: ClassicMatcher, graph: Graph, match: C
     run = Run(matcher, graph)
     similarity = run.state.from_input[:, first:last]
     for count in np.union1d(
-        np.arange(1, min(FIRST_FRAMES, total)),
-        np.linspace(min(FIRST_FRAMES, total), total, LATER_FRAMES, dtype=int),
+        np.arange(1, min(FIRST_FRAMES, total)), np.linspace(min(FIRST_FRAMES, total), total, LATER_FRAMES, dtype=int)
     ):
         run.advance(count - len(run.lit))
         sheet.clear()
-        sheet.lines(*inputs[graph.edges.T], EDGE, 0.35, 0.6, dots=True)
+        sheet.lines(inputs[graph.edges[:, 0]], inputs[graph.edges[:, 1]], EDGE, 0.35, 0.6, dots=True)
         bound = run.state.strengths[links] / planes.ceilings[links].clip(1e-9)
-        sheet.lines(
-            nodes[planes.sources[links]], nodes[planes.targets[links]], EDGE, bound.clip(0.08, 1), 1.1
-        )
+        sheet.lines(nodes[planes.sources[links]], nodes[planes.targets[links]], EDGE, bound.clip(0.08, 1), 1.1)
         latched = run.state.latching[phases.OUTPUT, first:last] > 0.5
         partnered = np.flatnonzero(latched & (similarity.max(axis=0) >= matcher.matching.neuron_threshold))
-        sheet.lines(
-            inputs[similarity.argmax(axis=0)[partnered]], nodes[first + partnered], LINK, 0.7, dots=True
-        )
+        sheet.lines(inputs[similarity.argmax(axis=0)[partnered]], nodes[first + partnered], LINK, 0.7, dots=True)
         if count < total:
             firing = nodes[first:last][run.state.binding[phases.OUTPUT, first:last] > 0.5]
             lit = np.vstack([inputs[run.lit[-1]], firing])
             sheet.moving.append(
-                sheet.axes.scatter(*lit.T, 150, facecolors="none", edgecolors=WEAK, linewidths=2, zorder=4)
+                sheet.axes.scatter(
+                    lit[:, 0], lit[:, 1], s=150, facecolors="none", edgecolors=WEAK, linewidths=2, zorder=4
+                )
             )
         yield f"Iteration {count} of {total}: {latched.sum()} of the view's {last - first} nodes are latched"

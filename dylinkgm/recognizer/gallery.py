@@ -27,9 +27,7 @@ from dylinkgm.results import Recognition
 class Gallery:
     """Make one with `enroll` or `load`. An image is a path or an array."""
 
-    def __init__(
-        self, model: Model, seed: int, trained_on: int, provenance: store.Provenance | None = None
-    ) -> None:
+    def __init__(self, model: Model, seed: int, trained_on: int, provenance: store.Provenance | None = None) -> None:
         self.model, self.seed, self.trained_on = model, seed, trained_on
         self.history = list(provenance.history if provenance else ())
         self._saved_as = {provenance.fingerprint} if provenance else set()
@@ -65,9 +63,7 @@ class Gallery:
     def save(self, path: PathLike, force: bool = False) -> None:
         """Only `force` replaces a gallery other than the one that this was loaded from or saved as."""
         views = self.model.views
-        fingerprint = store.digest(
-            self.method, str(self.seed), *views.names, *views.sources, *views.stored.chunks
-        )
+        fingerprint = store.digest(self.method, str(self.seed), *views.names, *views.sources, *views.stored.chunks)
         models: dict[str, Any] = {self.method: self.model}
         provenance = store.Provenance(
             tuple(self.history[-HISTORY_LINES:]), fingerprint, {"method": self.method, "seed": self.seed}
@@ -78,9 +74,7 @@ class Gallery:
                 raise DylinkError(
                     f"{path}: holds another gallery, or has changed since it was loaded; it is not replaced"
                 )
-            store.write(
-                Path(path), GalleryFile(self.seed, self.trained_on, **models), provenance, durable=True
-            )
+            store.write(Path(path), GalleryFile(self.seed, self.trained_on, **models), provenance, durable=True)
         self._saved_as.add(fingerprint)
 
     @property

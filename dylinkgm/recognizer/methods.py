@@ -76,9 +76,7 @@ class Classic:
 
     def _graph(self, map: VectorMap, view: View) -> Graph:
         graph = graph_of(quantisation.quantize(self._block(view), map))
-        return replace(
-            graph, view=view, positions=np.rint(view.in_photograph(graph.positions)).astype(np.int32)
-        )
+        return replace(graph, view=view, positions=np.rint(view.in_photograph(graph.positions)).astype(np.int32))
 
 
 METHODS: dict[str, Any] = {method.name: method for method in (Pose(), Classic())}

@@ -62,7 +62,7 @@ def _matrix(tally: Tally, truths: list[str]) -> Figure:
 def _mistake(gallery: Gallery, found: Found, recognition: Recognition) -> dict[str, Any]:
     views, view = gallery.model.views, None
     if recognition.best is not None:
-        index = list(zip(views.names, views.sources, strict=True)).index((recognition.best, recognition.view))
+        index = list(zip(views.names, views.sources, strict=True)).index((recognition.best, recognition.view or ""))
         view = images.fitted(figures.seen(views[index], gallery.method == "pose"), THUMBNAIL)
     return {
         "image": images.flattened(images.brightened(images.fitted(images.read_image(found.path), THUMBNAIL))),

@@ -127,15 +127,12 @@ def _swung(light: Light, degrees: float) -> Light:
 def distortions() -> tuple[Shot, ...]:
     """Thirteen shots that each differ from a model in one respect."""
     plane, car, helicopter = (
-        replace(models()[name], folder="distortions", model=name)
-        for name in ("biplane-90", "car", "helicopter")
+        replace(models()[name], folder="distortions", model=name) for name in ("biplane-90", "car", "helicopter")
     )
     shots = []
     for rise in (15, 30):
         camera = replace(plane.camera, elevation=plane.camera.elevation + rise)
-        shots.append(
-            replace(plane, name=f"elevation-{rise}", caption=f"Camera {rise}° higher", camera=camera)
-        )
+        shots.append(replace(plane, name=f"elevation-{rise}", caption=f"Camera {rise}° higher", camera=camera))
     for percent in (75, 50):
         camera = replace(plane.camera, zoom=plane.camera.zoom * percent / 100)
         shots.append(replace(plane, name=f"scale-{percent}", caption=f"Zoomed to {percent}%", camera=camera))

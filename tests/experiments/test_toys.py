@@ -3,10 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PIL import Image
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from PIL import Image
 
 from experiments.toys import Camera, Light, random_toy, render, render_with_alpha, scenes
 from experiments.toys.__main__ import main
@@ -35,9 +35,7 @@ def test_a_sphere_has_its_perspective_silhouette(distance: float) -> None:
     np.testing.assert_allclose(picture, 255 * alpha, atol=0.51)
 
 
-@pytest.mark.parametrize(
-    ("azimuth", "elevation", "towards"), [(60, 0, (-1, 0)), (-60, 0, (1, 0)), (0, 60, (0, 1))]
-)
+@pytest.mark.parametrize(("azimuth", "elevation", "towards"), [(60, 0, (-1, 0)), (-60, 0, (1, 0)), (0, 60, (0, 1))])
 def test_the_bright_side_faces_the_light(azimuth: float, elevation: float, towards: tuple[int, int]) -> None:
     offset = np.array(centroid(render(sphere(1), SIDE, Light(azimuth, elevation))))
     np.testing.assert_allclose(offset / np.linalg.norm(offset), towards, atol=0.02)

@@ -1,0 +1,74 @@
+# `make help` lists the targets.
+PYTHON ?= python3
+VENV ?= .venv
+BUILD ?= build
+BIN := $(VENV)/bin
+
+# Options of Toyland's stages. Changing one rebuilds what follows from it: make toyland TRAIN="--size 20"
+DECOMPOSE ?=
+SELECT ?= --by threshold --limit 28
+TRAIN ?=
+QUANTIZE ?=
+GRAPH ?=
+MATCH ?=
+EXPECT ?= --feedback 0.1 --competition 0.3
+PRIOR ?= 0.8
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: help install test lint toyland stickville relational experiment benchmark clean FORCE
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
+
+install: $(VENV)/.installed ## Install the five programs in .venv/bin
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.with-%: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	@touch $@
+
+test: $(VENV)/.with-test ## Run the tests
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/.with-lint ## Check style, types and imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+toyland: $(BUILD)/toyland/report.html ## Reproduce section 5.2 of the dissertation in build/toyland/report.html
+stickville: $(BUILD)/stickville/report.html ## Reproduce section 5.1 in build/stickville/report.html
+relational: $(BUILD)/relational/report.html ## Reproduce figures 4 to 7 of Glünder et al. in build/relational/report.html
+
+METHOD ?= pose
+export GALLERY PROBES
+experiment: $(VENV)/.installed ## Evaluate your own folders: make experiment GALLERY=dir PROBES=dir [METHOD=classic]
+	@test -n "$$GALLERY" -a -n "$$PROBES" || { echo 'Usage: make experiment GALLERY=dir PROBES=dir' >&2; exit 2; }
+	$(BIN)/dylinkgm enroll -o $(BUILD)/experiment/gallery.h5 --force --method $(METHOD) -- "$$GALLERY"
+	$(BIN)/dylinkgm evaluate --report $(BUILD)/experiment/report.html -- $(BUILD)/experiment/gallery.h5 "$$PROBES"
+
+METHODS ?= pose,sift,classic
+benchmark: $(VENV)/.with-$(if $(findstring dinov2,$(METHODS)),dinov2,benchmark) ## Measure against the peers: make benchmark [COIL20=dir] [ETH80=dir] [SHAPES=dir] [PARTS=...]
+	$(BIN)/python -m benchmarks $(PARTS) --methods $(METHODS) --out $(BUILD)/benchmark \
+		$(if $(COIL20),--coil20 '$(COIL20)') $(if $(ETH80),--eth80 '$(ETH80)') $(if $(SHAPES),--shapes '$(SHAPES)')
+
+clean: ## Remove the reports and all that they were made from
+	rm -rf $(addprefix $(BUILD)/,toyland stickville relational experiment benchmark)
+
+code = $(wildcard $(foreach package,$1,$(package)/*.py $(package)/*/*.py))
+PAGE := $(VENV)/.installed common/templates/page.html
+
+$(BUILD)/stickville/report.html: $(PAGE) experiments/templates/stickville.html \
+		$(call code,experiments/stickville common gtvq avq dylinkgm)
+	$(BIN)/python -m experiments.stickville $@
+
+$(BUILD)/relational/report.html: $(PAGE) experiments/templates/gluender.html experiments/gluender.py \
+		$(call code,common relational)
+	$(BIN)/python -m experiments.gluender $@
+
+include experiments/toyland.mk
