@@ -1,6 +1,8 @@
 """What the five programs' command lines share. Imports nothing heavy, so that `--help` is instant."""
 
+import atexit
 import functools
+import gc
 import os
 import shlex
 import signal
@@ -30,6 +32,8 @@ class Program(click.Group):
 
     def main(self, *args: Any, **options: Any) -> Any:
         os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # --jobs alone decides the parallelism
+        gc.set_threshold(100_000)  # importing numba makes objects by the hundred thousand, and no garbage
+        atexit.register(gc.freeze)
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         for stream in (sys.stdout, sys.stderr):
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -48,7 +48,7 @@ def block_of(pixels: Pixels, filters: Filters, name: str, source: str, in_strips
     return Block(
         view,
         _bank(filters),
-        np.array(filters.wavelengths),
+        wavelengths,
         jet_range,
         saliency_range,
         jets if in_strips else jets[:],

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from common.arrays import Array, Floats, Ints, starts_of, unit
 from common.graphs import ModelGraph
@@ -88,6 +87,8 @@ def cluster_correlation(vectors: Floats, labels: Ints, sources: Ints, targets: I
 
     Where the ends have no neighbour in common, the other end stands in; j alone would cut every such link.
     """
+    from scipy.sparse import csr_array
+
     if not len(sources):
         return np.empty(0, np.float32)
     first, second = distinct(np.column_stack([sources, targets]), directed=False).T
