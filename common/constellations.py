@@ -44,6 +44,8 @@ class PoseGraph(Record):
         if self.constellations.shape != (len(self.nodes), RAW_SIZE) or self.nodes.shape[1] != COLUMNS:
             raise ValueError("the nodes and their labels do not fit")
         check_indices([(self.nodes[:, LEVEL], min(len(self.shapes), MAX_LEVELS))])
+        if (self.nodes[:, Y::-1].astype(np.uint16) >= self.shapes.take(self.nodes[:, LEVEL], axis=0)).any():
+            raise ValueError("a node lies outside its level")
         if self.colours.shape != (self.shapes.prod(axis=1).sum(), 4):
             raise ValueError("the colours do not fit the levels")
 

@@ -14,6 +14,7 @@ from gtvq.backdrop import Content, bounds, content_of, matte, solid
 
 OBJECT_SIDE = 96  # a view is scaled to the area of a square with this side
 SCENE_PIXELS = 320_000  # a scene is scaled down to this; an object of 48 pixels can still be found in it
+LONGEST_SCENE = 8192  # pixels, however narrow it is
 SURVEY_SIDE = 512  # a larger photograph is searched for its content at this size
 GREY_SPREAD = 2  # a picture whose channels never differ by more has no colour
 
@@ -65,7 +66,8 @@ def _survey(pixels: Pixels, is_model: bool) -> tuple[slice, slice, Content | Non
 def _zoom(height: int, width: int, is_model: bool) -> float:
     side = math.sqrt(height * width)
     as_view = min(OBJECT_SIDE / side, (LONGEST_VIEW - 2 * MARGIN) / max(height, width))
-    return as_view if is_model else min(max(as_view, 1), math.sqrt(SCENE_PIXELS) / side)
+    most = min(math.sqrt(SCENE_PIXELS) / side, LONGEST_SCENE / max(height, width))
+    return as_view if is_model else min(max(as_view, 1), most)
 
 
 def _opaque(part: Pixels, whole: Pixels) -> Bytes:

@@ -1,5 +1,6 @@
 """The Morlet wavelet decomposition of section 2.1."""
 
+import os
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ def decompose(image: ImageLike, **options: Any) -> Block:
 
     `jets` is complex64 (rows, cols, frequency, orientation), with frequency 0 the lowest.
     """
-    filters, path = Filters(**options), Path(image if not isinstance(image, np.ndarray | list) else "")
+    filters, path = Filters(**options), Path(image if isinstance(image, str | os.PathLike) else "")
     return block_of(images.read_image(image), filters, path.stem, path.name)
 
 
@@ -46,13 +47,7 @@ def block_of(pixels: Pixels, filters: Filters, name: str, source: str, in_strips
     jet_range, saliency_range = (np.array(filters.span(part), np.int32) for part in ("jets", "saliency"))
     view, wavelengths = _thumbnail(pixels, name, source), np.array(filters.wavelengths)
     return Block(
-        view,
-        _bank(filters),
-        wavelengths,
-        jet_range,
-        saliency_range,
-        jets if in_strips else jets[:],
-        magnitudes,
+        view, _bank(filters), wavelengths, jet_range, saliency_range, jets if in_strips else jets[:], magnitudes
     )
 
 

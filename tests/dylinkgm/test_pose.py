@@ -49,6 +49,10 @@ def test_noise_of_any_shape_is_unknown(gallery, rows, cols, channels):
     assert gallery.recognize(np.random.default_rng(rows).random((rows, cols, channels))).label is None
 
 
+def test_a_very_long_thin_image_is_unknown(gallery):
+    assert gallery.recognize(np.random.default_rng(0).random((2, 150_000))).label is None
+
+
 def test_every_object_is_found_with_twins_and_overlaps(gallery):
     placed = [
         ("car", 90, 80, 20, 1),
