@@ -1,8 +1,11 @@
 """What the programs print: results on stdout, progress and messages on stderr."""
 
 import csv
+import itertools
 import json
+import math
 import sys
+import time
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -10,6 +13,7 @@ T = TypeVar("T")
 Row = Mapping[str, Any]
 
 FORMATS = ("table", "jsonl", "csv")
+MEASURING_SECONDS = 1
 
 verbose = False  # commands turn this on unless they get --quiet; calls from Python stay silent
 
@@ -61,7 +65,7 @@ def csv_cells(values: Iterable[Any]) -> list[str]:
 def print_rows(rows: Iterable[Row], format: str, hidden: tuple[str, ...] = ()) -> None:
     """Print each row as soon as it is ready. A table, being for reading, leaves out the `hidden` keys.
 
-    A table's columns widen as longer cells arrive; a list of rows is measured first.
+    A table holds its first rows back for a moment to measure them; later its columns widen as they must.
     """
     writer = csv.writer(sys.stdout, lineterminator="\n")
     widths: dict[str, int] = {}
@@ -71,9 +75,15 @@ def print_rows(rows: Iterable[Row], format: str, hidden: tuple[str, ...] = ()) -
         widths.update({key: max(widths.get(key, len(key)), len(cell)) for key, cell in cells.items()})
         return cells
 
-    for row in rows if isinstance(rows, list) else ():
+    rows, deadline = iter(rows), math.inf
+    first: list[Row] = []
+    for row in rows if format == "table" else ():
         measured(row)
-    for number, row in enumerate(rows):
+        first.append(row)
+        deadline = min(deadline, time.monotonic() + MEASURING_SECONDS)
+        if time.monotonic() > deadline:
+            break
+    for number, row in enumerate(itertools.chain(first, rows)):
         if format == "jsonl":
             print(json.dumps(row))
         elif format == "csv":

@@ -123,9 +123,7 @@ def save(figure: Figure, path: Path) -> None:
 
 def save_film(frames: Sequence[Image.Image], milliseconds: int, path: Path) -> None:
     """A GIF that rests on its last frame."""
-    sample = np.vstack([np.asarray(frames[index]) for index in (len(frames) // 2, -1)])
-    palette = Image.fromarray(sample).quantize(256, Image.Quantize.MAXCOVERAGE)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first, *rest = (frame.quantize(256, Image.Quantize.MEDIANCUT) for frame in frames)
     with replacing_document(path, SIGNATURE.encode()) as temporary:
         durations = [milliseconds] * len(rest) + [2500]
         first.save(temporary, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, comment=SIGNATURE)

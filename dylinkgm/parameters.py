@@ -6,7 +6,7 @@ from common.errors import ParameterError
 from common.parameters import Parameters, option
 
 METHODS = ("pose", "classic")
-THRESHOLD = 0.25  # the score from which an object is named: a quarter of the view is found
+THRESHOLD = 0.27  # the score from which an object is named: a good quarter of the view is found
 
 
 def check_threshold(threshold: float) -> float:

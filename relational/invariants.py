@@ -5,6 +5,7 @@ from functools import cache, cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy import ndimage
 
 from common.arrays import Array, Floats
 from common.errors import ParameterError
@@ -13,7 +14,7 @@ from relational.comparators import Comparator, Section
 from relational.parameters import Comparison
 from relational.transformations import Transformed, details, on_plane, transformed
 
-SYMMETRIC = 0.6  # of Γ's peak: a turn that leaves this much maps the pattern onto itself
+SYMMETRIC = 0.68  # of Γ's peak: a turn that leaves this much maps the pattern onto itself
 HIGHEST_ORDER = 12
 
 
@@ -46,8 +47,9 @@ class Features(Record):
 
         It is read from γ at the very turns that each order needs, which the rotations may not include.
         """
-        comparator = Comparator(*details(self.pattern, self.comparison), self.comparison.comparator)
-        gamma = cache(lambda turn: comparator.activity(transformed(self.pattern, 360 * turn, 1)).values.max())
+        pattern = ndimage.gaussian_filter(self.pattern, 1.0, truncate=2)  # or half a pixel would break a symmetry
+        comparator = Comparator(*details(pattern, self.comparison), self.comparison.comparator)
+        gamma = cache(lambda turn: comparator.activity(transformed(pattern, 360 * turn, 1)).values.max())
         orders = [
             order
             for order in range(1, HIGHEST_ORDER + 1)

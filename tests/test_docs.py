@@ -25,7 +25,7 @@ def examples(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_examples_run(page, photos, probes, tmp_path):
     shutil.copytree(photos, tmp_path / "photos")
     shutil.copytree(probes, tmp_path / "new")

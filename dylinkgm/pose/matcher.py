@@ -16,14 +16,14 @@ from dylinkgm.pose.binding import Bindings, bind
 from dylinkgm.pose.geometry import carried
 from dylinkgm.pose.guided import CELLS, EVIDENCE, EXPECTED, FOUND, Input
 from dylinkgm.pose.links import Files, Links
-from dylinkgm.results import Recognition, by_object
+from dylinkgm.results import RUNNERS_UP, Recognition, by_object
 from dylinkgm.traces import Trace
 
 BINDINGS = 32  # poses that get a quick second round, and one more for every so many leading nodes:
 LEADERS_PER_BINDING = 40
 FINALISTS = 8  # of those get a full one
 HOPELESS = 0.2  # a binding with less than this share of the best weight is dropped
-FEWEST = 12  # unless it is among the first so many, which supply the runners-up
+FEWEST = 12  # unless it is among the first so many, or is needed for a runner-up
 BEATEN = 0.5  # likewise for the activity after the quick round
 QUICK = 4  # the quick round takes every fourth cell, and every second row and column of the colours
 FEW_CELLS = 20  # added to a view's cells, so that a handful of lucky links is no match
@@ -94,9 +94,12 @@ class PoseMatcher:
 
     def _judge(self, graph: PoseGraph, placed: Input, bound: Bindings) -> _Finalists:
         """A quick look at the bindings that have a chance, then a full one at the best of those."""
-        hopeful = np.flatnonzero(
-            (bound.weights >= HOPELESS * bound.weights.max()) | (np.arange(len(bound.views)) < FEWEST)
-        )
+        has_chance = bound.weights >= HOPELESS * bound.weights.max()
+        firsts: dict[str, int] = {}
+        for index, view in enumerate(bound.views.tolist()):
+            firsts.setdefault(self.names[view], index)
+        has_chance[:FEWEST] = has_chance[list(firsts.values())[: RUNNERS_UP + 1]] = True
+        hopeful = np.flatnonzero(has_chance)
         quick = self._look(graph, placed, bound, hopeful, bound.poses[hopeful], quick=True)
         close = int(np.count_nonzero(quick.activities >= BEATEN * quick.activities[0]))
         count = min(close, FINALISTS * max(len(bound.views), BINDINGS) // BINDINGS)
