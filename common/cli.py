@@ -7,6 +7,7 @@ import os
 import shlex
 import signal
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -27,6 +28,15 @@ MAX_JOBS = 1024
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
+def _resend_signal(ignored: Any) -> None:
+    """Python drops an exception that a signal raises inside a finaliser, and h5py runs many. So ask again."""
+    number = {KeyboardInterrupt: signal.SIGINT, SystemExit: signal.SIGTERM}.get(ignored.exc_type)
+    if number:
+        threading.Timer(0.005, os.kill, (os.getpid(), number)).start()
+    else:
+        sys.__unraisablehook__(ignored)
+
+
 class Program(click.Group):
     """Ends every expected failure with one line: status 2 for a wrong call, 1 for a bad input."""
 
@@ -35,6 +45,7 @@ class Program(click.Group):
         gc.set_threshold(100_000)  # importing numba makes objects by the hundred thousand, and no garbage
         atexit.register(gc.freeze)
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        sys.unraisablehook = _resend_signal
         for stream in (sys.stdout, sys.stderr):
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
         options["standalone_mode"] = False
