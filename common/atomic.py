@@ -5,11 +5,12 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from common import console
 from common.errors import DylinkError
+from common.interrupts import cleaning_up
 
 
 @contextmanager
@@ -26,7 +27,7 @@ def replacing(path: Path, durable: bool = False) -> Iterator[Path]:
         if target.exists() and not os.access(target, os.W_OK):
             raise OSError(errno.EACCES, "read-only")
         target.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with cleaning_up(temporary.unlink):
             temporary.touch()
             if target.exists():
                 shutil.copymode(target, temporary)
@@ -35,9 +36,6 @@ def replacing(path: Path, durable: bool = False) -> Iterator[Path]:
                 with temporary.open("rb+") as file:
                     os.fsync(file.fileno())
             temporary.replace(target)
-        finally:
-            with suppress(OSError):
-                temporary.unlink()
 
 
 def protect_inputs(output: Path, inputs: Iterable[Path]) -> None:
@@ -72,11 +70,10 @@ def locked(path: Path) -> Iterator[None]:
             console.note(f"{path}: waiting for another writer")
             lock.acquire()
     try:
-        yield
+        # A writer that waits on the removed file starts again with a new one.
+        with cleaning_up(Path(lock.lock_file).unlink) if lock.lock_counter == 1 else nullcontext():
+            yield
     finally:
-        if lock.lock_counter == 1:
-            with suppress(OSError):  # a writer that waits on the removed file starts again with a new one
-                Path(lock.lock_file).unlink()
         lock.release()
 
 

@@ -2,7 +2,6 @@
 
 import itertools
 import multiprocessing
-import os
 import signal
 import threading
 import time
@@ -13,7 +12,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from common import console
+from common import console, interrupts
 from common.errors import EXPECTED, DylinkError, explain
 
 Item = TypeVar("Item")
@@ -114,12 +113,13 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
     global _work
     _work = work
+    interrupts.pending.clear()  # those are the parent's
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
-            os._exit(1)
+            interrupts.end_now(1)
 
     threading.Thread(target=end_with_parent, daemon=True).start()
 

@@ -7,7 +7,6 @@ import os
 import shlex
 import signal
 import sys
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -16,7 +15,7 @@ from typing import Any
 
 import click
 
-from common import console
+from common import console, interrupts
 from common.errors import EXPECTED, ParameterError, explain
 from common.parameters import Parameters, flag
 
@@ -28,15 +27,6 @@ MAX_JOBS = 1024
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
-def _resend_signal(ignored: Any) -> None:
-    """Python drops an exception that a signal raises inside a finaliser, and h5py runs many. So ask again."""
-    number = {KeyboardInterrupt: signal.SIGINT, SystemExit: signal.SIGTERM}.get(ignored.exc_type)
-    if number:
-        threading.Timer(0.005, os.kill, (os.getpid(), number)).start()
-    else:
-        sys.__unraisablehook__(ignored)
-
-
 class Program(click.Group):
     """Ends every expected failure with one line: status 2 for a wrong call, 1 for a bad input."""
 
@@ -44,8 +34,8 @@ class Program(click.Group):
         os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # --jobs alone decides the parallelism
         gc.set_threshold(100_000)  # importing numba makes objects by the hundred thousand, and no garbage
         atexit.register(gc.freeze)
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-        sys.unraisablehook = _resend_signal
+        for each in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(each, lambda number, _: interrupts.end_now(128 + number))
         for stream in (sys.stdout, sys.stderr):
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
         options["standalone_mode"] = False
@@ -57,8 +47,6 @@ class Program(click.Group):
         except click.ClickException as error:
             console.complain(error.format_message())
             sys.exit(error.exit_code)
-        except click.Abort:
-            sys.exit(130)
         except EXPECTED as error:
             console.complain(explain(error))
             sys.exit(2 if isinstance(error, ParameterError) else 1)

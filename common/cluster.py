@@ -5,12 +5,13 @@ import os
 import pickle
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from common.batch import Submit, attempt
 from common.errors import DylinkError
+from common.interrupts import cleaning_up
 
 CHUNK = 16
 CONNECT_SECONDS = 10
@@ -48,7 +49,7 @@ def workers(address: str, work: Callable[[Any], Any]) -> Iterator[tuple[Submit, 
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise DylinkError(f"no Dask scheduler answers at {address}") from error
-    with client:
+    with client, cleaning_up(lambda: _forget(client, name)):
         try:
             client.wait_for_workers(1, timeout=WAIT_SECONDS)
             client.register_plugin(Holder(pickle.dumps(work)), name=name)
@@ -58,6 +59,9 @@ def workers(address: str, work: Callable[[Any], Any]) -> Iterator[tuple[Submit, 
             raise
         except Exception as error:  # whatever went wrong on another machine arrives as its own type
             raise DylinkError(f"the Dask cluster at {address} failed: {error!r}") from error
-        finally:
-            if client.status == "running":
-                client.unregister_worker_plugin(name)
+
+
+def _forget(client: Any, name: str) -> None:
+    if client.status == "running":
+        with suppress(ValueError):  # it was never sent
+            client.unregister_worker_plugin(name)
