@@ -13,7 +13,7 @@ from common.arrays import Floats
 from common.batch import Batch
 from common.blocks import MiniBlock
 from common.constellations import PoseGraph
-from common.discovery import HDF5, Found, discover
+from common.discovery import Found
 from common.errors import ParameterError
 from common.index import IndexMap
 from common.maps import VectorMap, read_map
@@ -38,7 +38,7 @@ def _mini_block(found: Found) -> MiniBlock:
 
 
 def train_index(command: str, inputs: Sequence[Path], out: Path, seed: int, batch: Batch) -> None:
-    paths = [found.path for found in discover(inputs, HDF5) if found.path.resolve() != out.resolve()]
+    paths = [found.path for found in stage.files(inputs, out)]
     sample = frozenset(paths[index] for index in indexing.sample_of(len(paths)))
 
     def combine(parts: list[Floats | None]) -> IndexMap:

@@ -28,9 +28,6 @@ class View:
         """(x, y) points of `picture` in the photograph's pixels; pixel centres are whole numbers in both."""
         return np.asarray(self.box[:2] + (points + 0.5) * self.box[2:] / self.picture.shape[1::-1] - 0.5)
 
-    def in_picture(self, points: Array) -> Array:
-        return np.asarray((points + 0.5 - self.box[:2]) * self.picture.shape[1::-1] / self.box[2:] - 0.5)
-
 
 @dataclass(frozen=True)
 class Views:

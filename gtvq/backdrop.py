@@ -8,12 +8,12 @@ import numpy as np
 
 from common.arrays import Array, Bytes, Mask
 from common.compiled import kernel
+from common.masks import border_of, without_specks
 
 PLAIN_SHARE = 0.7  # of the border must be backdrop; the object may touch the rest
 PLAIN_NOISE = 0.04  # the most that a plain backdrop varies, as a share of the picture's range
 FAINTEST = 0.025  # the least that an object differs from a noiseless backdrop, likewise
 RIM = 2  # pixels of the photograph over which an outline is blurred
-SPECK = 0.02  # a patch smaller than this share of the largest is dirt
 
 
 @dataclass(frozen=True)
@@ -28,23 +28,19 @@ def content_of(picture: Bytes, shaded: bool) -> Content | None:
     A `shaded` backdrop may change smoothly, as lamps and lenses make it.
     """
     rows, cols, channels = picture.shape
-    border = _border(picture).astype(np.int16)
+    border = border_of(picture).astype(np.int16)
     span = int(picture.max()) - int(picture.min())
     colour = np.sort(border, axis=0)[len(border) // 2].astype(np.uint8)
     noise = _noise(border - colour)
     expected = colour[None].repeat(cols, axis=0)
     if shaded and noise > 1:
         expected = _shading(border, rows, cols)
-        noise = _noise(border - _border(expected))
+        noise = _noise(border - border_of(expected))
     if noise > PLAIN_NOISE * span:
         return None
     mask = np.empty((rows, cols), np.bool_)
     _differing(picture, expected.reshape(-1, cols, channels), FAINTEST * span + 3 * noise, mask)
     return Content(colour, mask)
-
-
-def _border(values: Array) -> Array:
-    return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
 
 
 def _noise(residuals: Array) -> float:
@@ -55,7 +51,7 @@ def _shading(border: Array, rows: int, cols: int) -> Bytes:
     """The quadratic surface that fits the border, leaving out what fits worst."""
     y, x = np.meshgrid(*(np.linspace(-1, 1, side, dtype=np.float32) for side in (rows, cols)), indexing="ij")
     terms = np.dstack([np.ones_like(x), x, y, x * y, x * x, y * y])
-    on_border, residuals = _border(terms), border - np.median(border, axis=0)
+    on_border, residuals = border_of(terms), border - np.median(border, axis=0)
     for _ in range(4):
         fitting = np.abs(residuals).max(axis=1) <= 2 * _noise(residuals)
         weights = np.linalg.lstsq(on_border[fitting], border[fitting].astype(np.float32))[0]
@@ -80,10 +76,7 @@ def solid(mask: Mask) -> Mask:
     """`mask` without its specks and with its holes filled."""
     from scipy.ndimage import label
 
-    patches, _ = label(mask, np.ones((3, 3)))
-    areas = np.bincount(patches.ravel(), minlength=2)
-    areas[0] = 0
-    gaps, _ = label(np.pad(~(areas > SPECK * areas.max())[patches], 1, constant_values=True))
+    gaps, _ = label(np.pad(~without_specks(mask), 1, constant_values=True))
     return np.asarray(gaps[1:-1, 1:-1] != gaps[0, 0])
 
 

@@ -11,6 +11,7 @@ from common import images
 from common.arrays import Array, Floats, Mask
 from common.errors import DylinkError
 from common.images import ImageLike
+from common.masks import border_of, without_specks
 from relational.parameters import Comparison, Preparation
 from relational.transformations import on_plane
 
@@ -20,7 +21,6 @@ RADIUS = 0.28  # of the plane's side: the root mean square distance of the lines
 LINE = 0.7  # the Gaussian that draws a line, in the plane's pixels
 THIN = 0.12  # of the content's radius: strokes no wider than this are lines, not shapes
 THIN_PIXELS = 4.5  # and so are strokes this thin in the image
-SPECK = 0.02  # a patch smaller than this share of the largest is dirt
 FAINT = 0.15  # of a line's height is taken off, so that a pattern is mostly zero
 
 
@@ -48,9 +48,9 @@ def prepare(image: ImageLike, kind: str = Preparation.prepare, plane: int = Comp
         ink = ndimage.gaussian_gradient_magnitude(contrast, 0.7 * WORKING_PLANES, mode="nearest")
         ink = np.maximum(ink - 0.2 * np.percentile(ink, 99), 0)
     elif kind == "lines":
-        ink = contrast * ndimage.binary_dilation(_without_specks(contrast > 0.25), iterations=2)
+        ink = contrast * ndimage.binary_dilation(without_specks(contrast > 0.25), iterations=2)
     else:
-        ink = ndimage.gaussian_gradient_magnitude(_without_specks(solid).astype(np.float32), 1.0)
+        ink = ndimage.gaussian_gradient_magnitude(without_specks(solid).astype(np.float32), 1.0)
     if not ink.any():
         raise DylinkError("the pattern is empty")
     values, scale, corner = _drawn(ink, plane)
@@ -67,14 +67,14 @@ def _content(pixels: images.Pixels, side: int) -> tuple[Floats, bool, float, Arr
     span = float(np.ptp(colours.reshape(-1, colours.shape[2]), axis=0).max())
     if not span:
         raise DylinkError("the pattern is empty")
-    border = np.concatenate([colours[0], colours[-1], colours[:, 0], colours[:, -1]])
+    border = border_of(colours)
     backdrop = np.median(border, axis=0)
     is_plain = bool(np.percentile(np.abs(border - backdrop).max(axis=1), 60) <= 0.1 * span)
     contrast = np.abs(colours - backdrop).max(axis=2) if is_plain else images.luma(colours)
     first = np.zeros(2, int)
     if is_plain:
         contrast = np.pad(contrast / contrast.max(), spare := 2 + max(contrast.shape) // 20)
-        (box,) = ndimage.find_objects(_without_specks(contrast > 0.2).astype(np.int8))
+        (box,) = ndimage.find_objects(without_specks(contrast > 0.2).astype(np.int8))
         spare_now = 2 + max(part.stop - part.start for part in box) // 20
         box = tuple(slice(part.start - spare_now, part.stop + spare_now) for part in box)
         contrast, first = contrast[box], np.array([part.start for part in box]) - spare
@@ -98,13 +98,6 @@ def _kind_of(contrast: Floats, solid: Mask, zoom: float) -> str:
         return "lines"
     inside = contrast[np.asarray(ndimage.distance_transform_edt(contrast > 0.15)) > 2 * WORKING_PLANES]
     return "silhouette" if not len(inside) or np.mean(inside > 0.75) > 0.9 else "photograph"
-
-
-def _without_specks(mask: Mask) -> Mask:
-    patches, _ = ndimage.label(mask, np.ones((3, 3)))
-    areas = np.bincount(patches.ravel(), minlength=2)
-    areas[0] = 0
-    return np.asarray((areas > SPECK * areas.max())[patches])
 
 
 def _resampled(values: Array, zoom: float, corner: Array, shape: Array, blur: float, mode: Any = "constant") -> Floats:

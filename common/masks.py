@@ -1,0 +1,21 @@
+"""What both ways of telling an object from its backdrop need."""
+
+import numpy as np
+
+from common.arrays import Array, Mask
+
+SPECK = 0.02  # a patch smaller than this share of the largest is dirt
+
+
+def border_of(values: Array) -> Array:
+    """The pixels along the four sides, end to end."""
+    return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
+
+
+def without_specks(mask: Mask) -> Mask:
+    from scipy.ndimage import label
+
+    patches, _ = label(mask, np.ones((3, 3)))
+    areas = np.bincount(patches.ravel(), minlength=2)
+    areas[0] = 0
+    return np.asarray((areas > SPECK * areas.max())[patches])
