@@ -159,10 +159,12 @@ def _unit_range(values: Array, stretch: bool = True) -> Floats:
     """8 and 16 bits are scaled by their type. Other numbers are kept if they lie in [0, 1], else fitted."""
     if values.dtype in (np.uint8, np.uint16):
         return np.asarray(values / np.float32(np.iinfo(values.dtype).max), np.float32)
-    if not np.isfinite(values).all():
+    least, most = float(values.min(initial=0)), float(values.max(initial=0))
+    if not np.isfinite((least, most)).all():
         raise DylinkError("the image has NaN or infinite pixels")
-    low = min(float(values.min(initial=0)), 0) if stretch else 0
-    high = max(float(values.max(initial=0)), 1)
+    low, high = least if stretch else 0, max(most, 1)
+    if (low, high) == (0, 1):
+        return values.astype(np.float32, copy=False)
     return np.asarray((values.astype(np.result_type(values, np.float32)) - low) / (high - low), np.float32)
 
 

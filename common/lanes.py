@@ -90,6 +90,40 @@ def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
     return types.void(array, types.intp, lanes), build
 
 
+@_intrinsic
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start fetching an element into the cache. It need not exist."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> None:
+        pointer = builder.bitcast(_pointer(context, builder, array, args[0], args[1], 1), cgutils.voidptr_t)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _INT(0), _INT(2), _INT(1))
+
+    return types.void(array, types.intp), build
+
+
+@_intrinsic
+def transpose(_: Any, source: Any, start: Any, target: Any, offset: Any, step: Any) -> Any:
+    """Write the columns of the 16x16 float32 numbers at `start` as rows, from `offset` on and `step` apart."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> None:
+        def pointer(kind: Any, array: Any, first: Any, apart: Any, index: int) -> Any:
+            at = builder.add(first, builder.mul(apart, first.type(index)))
+            return _pointer(context, builder, kind, array, at, 16)
+
+        rows = [builder.load(pointer(source, args[0], args[1], args[1].type(16), row), align=1) for row in range(16)]
+        for size in (1, 2, 4, 8):  # swap the blocks of this size that lie off the diagonal
+            upper = [lane + 16 - size if lane & size else lane for lane in range(16)]
+            lower = [lane + size for lane in upper]
+            rows = [
+                _shuffle(builder, rows[row & ~size], rows[row | size], lower if row & size else upper)
+                for row in range(16)
+            ]
+        for row, values in enumerate(rows):
+            builder.store(values, pointer(target, args[2], args[3], args[4], row), align=1)
+
+    return types.void(source, types.intp, target, types.intp, types.intp), build
+
+
 def picker(*order: int) -> Callable[[Lanes, Lanes], Lanes]:
     """A function that picks these lanes out of two values laid end to end."""
 
