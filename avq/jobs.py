@@ -33,8 +33,8 @@ def train(
     )
 
 
-def _mini_block(found: Found) -> MiniBlock:
-    return store.read(found.path, MiniBlock)
+def _mini_block(file: store.File) -> MiniBlock:
+    return file.read(MiniBlock)
 
 
 def train_index(command: str, inputs: Sequence[Path], out: Path, seed: int, batch: Batch) -> None:
@@ -48,12 +48,12 @@ def train_index(command: str, inputs: Sequence[Path], out: Path, seed: int, batc
     stage.combine_all(partial(_constellations, sample), combine, recipe, inputs, out, batch)
 
 
-def _constellations(sample: frozenset[Path], found: Found) -> Floats | None:
-    return store.read(found.path, PoseGraph).constellations if found.path in sample else None
+def _constellations(sample: frozenset[Path], file: store.File) -> Floats | None:
+    return file.read(PoseGraph).constellations if file.path in sample else None
 
 
 def mapping(map: VectorMap, found: Found) -> list[dict[str, Any]]:
-    labels, errors = training.mapped(_mini_block(found), map)
+    labels, errors = training.mapped(store.read(found.path, MiniBlock), map)
     return [
         {
             "file": str(found),

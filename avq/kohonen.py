@@ -4,10 +4,9 @@ import numpy as np
 
 from avq.parameters import Learning
 from common import console
-from common.arrays import Array, Floats, Ints
-from common.compiled import kernel
-from common.lanes import load, store
-from common.maps import nearest, padded
+from common.arrays import Array, Floats, Ints, aligned
+from common.compiled import inlined, kernel
+from common.lanes import load, store, total
 
 STEPS_AT_ONCE = 50_000
 
@@ -30,7 +29,7 @@ def learn(
     Each step draws one of the (n, d) `samples`; its gain is scaled by that sample's strength.
     """
     size, _, depth = start.shape
-    units, samples = padded(start.reshape(-1, depth)), padded(samples)
+    units, samples = _padded(start.reshape(-1, depth)), _padded(samples)
     offsets, weights = neighbourhood(size, learning.radius, learning.wrap)
     count, window = learning.iterations, learning.error_window
     sums = np.zeros(-(-count // window))
@@ -45,6 +44,30 @@ def learn(
         sums[first // window :][: len(partial)] += partial
     lengths = np.minimum(window, count - window * np.arange(len(sums)))
     return np.ascontiguousarray(units[:, :depth]).reshape(start.shape), (sums / lengths).astype(np.float32)
+
+
+def _padded(vectors: Array) -> Floats:
+    """(n, d) float32 vectors, with zeros appended to make d a multiple of 16."""
+    rows = aligned(len(vectors), vectors.shape[1] + -vectors.shape[1] % 16)
+    rows[:, : vectors.shape[1]], rows[:, vectors.shape[1] :] = vectors, 0
+    return rows
+
+
+@inlined
+def _nearest(units: Floats, jets: Floats, index: int) -> tuple[int, float]:
+    """Eq. 2.3 and 2.4: the unit nearest to one of the jets, and its distance. Both arrays are `_padded`."""
+    depth = units.shape[1]
+    winner, least = 0, np.float32(3e38)
+    for unit in range(len(units)):
+        difference = load(units, unit * depth, 16) - load(jets, index * depth, 16)
+        squares = difference * difference
+        for at in range(16, depth, 16):
+            difference = load(units, unit * depth + at, 16) - load(jets, index * depth + at, 16)
+            squares = squares + difference * difference
+        distance = total(squares)
+        if distance < least:
+            winner, least = unit, distance
+    return winner, np.sqrt(least)
 
 
 @kernel
@@ -62,7 +85,7 @@ def _learn(
     """Eq. 2.5: move the winner and its neighbourhood towards each sample in turn."""
     depth = units.shape[1]
     for step in range(len(order)):
-        winner, errors[step] = nearest(units, samples, order[step])
+        winner, errors[step] = _nearest(units, samples, order[step])
         top, left = divmod(winner, size)
         for neighbour in range(len(offsets)):
             row, col = top + offsets[neighbour, 0], left + offsets[neighbour, 1]

@@ -35,10 +35,14 @@ class Block(Record):
         jets = self.jets[rows]
         return jets if self.magnitudes is None else jets * self.magnitudes[rows, :, None, None]
 
+    def numbers(self, rows: slice) -> Floats:
+        """(rows, cols, d): the part of these rows' jets that goes on to the map, as it is stored."""
+        jets = self.jets[rows][..., slice(*self.jet_range), :]
+        return jets.reshape(*jets.shape[:2], -1).view(np.float32)
+
     def features(self, rows: slice, within: tuple[Any, ...] = ()) -> Floats:
-        """The unit jets of these rows, or of some pixels `within` them: real parts, then imaginary parts."""
-        jets = self.jets[rows][within][..., slice(*self.jet_range), :]
-        return unit(np.stack([jets.real, jets.imag], axis=-3).reshape(*jets.shape[:-2], -1))
+        """The unit jets of these rows, or of some pixels `within` them."""
+        return unit_jets(self.numbers(rows)[within])
 
     def strips(self) -> Iterator[slice]:
         return strips(self.jets)
@@ -60,6 +64,11 @@ class Block(Record):
         }
 
 
+def unit_jets(numbers: Floats) -> Floats:
+    """Jets as the map takes them: of length 1, all real parts and then all imaginary parts."""
+    return unit(np.concatenate([numbers[..., ::2], numbers[..., 1::2]], axis=-1))
+
+
 def magnitude(jets: Array) -> Floats:
     """The length of each jet of (rows, cols, frequency, orientation)."""
     return lengths(jets.reshape(*jets.shape[:2], -1).view(np.float32))
@@ -71,7 +80,7 @@ class MiniBlock(Record):
 
     kind: ClassVar[str] = "mini-block"
     bank: Bank
-    jets: Floats  # (n, d), as in `Block.features`
+    jets: Floats  # (n, d), as from `unit_jets`
     saliency: Floats  # (n,)
 
     def __post_init__(self) -> None:

@@ -9,12 +9,11 @@ from common.discovery import Found
 
 
 def facts(types: list[type[store.Record]], found: Found) -> dict[str, Any]:
-    with store.opened(found.path, *types) as record:
-        summary = record.summary()
-    kind, provenance = store.header(found.path)
+    with store.opened(found.path) as file:
+        summary, provenance = file.read(*types, pictures=False, streaming=True).summary(), file.provenance
     return {
         "file": str(found.path),
-        "kind": kind,
+        "kind": file.kind,
         **summary,
         "parameters": provenance.parameters,
         "fingerprint": provenance.fingerprint,

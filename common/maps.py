@@ -1,4 +1,4 @@
-"""The dissertation's vector map, and the search for a jet's nearest model vector."""
+"""The dissertation's vector map, and what tells one map or bank of filters from another."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, aligned
-from common.compiled import inlined, kernel
+from common.arrays import Floats, Ints, lengths
 from common.errors import DylinkError
-from common.lanes import load, total
 from common.store import Record, digest, read
+
+SCORES_AT_ONCE = 2**16
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,11 @@ class VectorMap(Record):
     def quantize(self, jets: Floats) -> tuple[Ints, Floats]:
         """Eq. 2.10 and 3.2: each of the (n, d) unit jets' label and error."""
         labels, errors = np.empty(len(jets), np.int32), np.empty(len(jets), np.float32)
-        _quantize(padded(self.units), padded(jets), labels, errors)
+        halves, step = lengths(self.units) ** 2 / 2, 1 + SCORES_AT_ONCE // len(self.units)
+        for part in (slice(start, start + step) for start in range(0, len(jets), step)):
+            scores = jets[part] @ self.units.T  # |x − m|² is least where x·m − |m|²/2 is largest
+            labels[part] = np.subtract(scores, halves, out=scores).argmax(axis=1)
+            errors[part] = lengths(jets[part] - self.units[labels[part]])
         return labels, errors
 
     def summary(self) -> dict[str, Any]:
@@ -91,33 +95,3 @@ class VectorMap(Record):
 
 def read_map(path: Path) -> VectorMap:
     return replace(read(path, VectorMap), name=path.name)
-
-
-def padded(vectors: Array) -> Floats:
-    """(n, d) float32 vectors, with zeros appended to make d a multiple of 16."""
-    rows = aligned(len(vectors), vectors.shape[1] + -vectors.shape[1] % 16)
-    rows[:, : vectors.shape[1]], rows[:, vectors.shape[1] :] = vectors, 0
-    return rows
-
-
-@inlined
-def nearest(units: Floats, jets: Floats, index: int) -> tuple[int, float]:
-    """Eq. 2.3 and 2.4: the unit nearest to one of the jets, and its distance. Both arrays are `padded`."""
-    depth = units.shape[1]
-    winner, least = 0, np.float32(3e38)
-    for unit in range(len(units)):
-        difference = load(units, unit * depth, 16) - load(jets, index * depth, 16)
-        squares = difference * difference
-        for at in range(16, depth, 16):
-            difference = load(units, unit * depth + at, 16) - load(jets, index * depth + at, 16)
-            squares = squares + difference * difference
-        distance = total(squares)
-        if distance < least:
-            winner, least = unit, distance
-    return winner, np.sqrt(least)
-
-
-@kernel
-def _quantize(units: Floats, jets: Floats, labels: Ints, errors: Floats) -> None:
-    for index in range(len(jets)):
-        labels[index], errors[index] = nearest(units, jets, index)

@@ -17,7 +17,8 @@ def show(file: Path, what: str | None, drawings: Drawings, out: Path) -> None:
     """Draw a subject of a file; by default the first that its kind has."""
     figures.check_suffix(out, ".png")
     protect_inputs(out, [file])
-    with store.opened(file, *drawings, pictures=True) as record, figures.styled():
+    with store.opened(file) as opened, figures.styled():
+        record = opened.read(*drawings, streaming=True)
         subjects = drawings[type(record)]
         if what and what not in subjects:
             raise ParameterError(f"--what must be one of {', '.join(subjects)} for a {record.kind}, not {what}")

@@ -5,8 +5,8 @@ import json
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import asdict, dataclass, replace
+from functools import cache, cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,10 +17,8 @@ from common.batch import Batch
 from common.discovery import HDF5, Found, discover
 from common.errors import DylinkError, ParameterError
 from common.parameters import Parameters
-from common.store import Provenance, Record
+from common.store import File, Provenance, Record
 
-Save = Callable[[Record], None]
-Convert = Callable[[Found, Save], None]
 R = TypeVar("R", bound=Record)
 
 HISTORY_LINES = 40
@@ -39,15 +37,21 @@ class Recipe:
     def provenance(self, inputs: Iterable[Provenance]) -> Provenance:
         history: dict[str, None] = {}
         parameters: dict[str, Any] = {}
-        fingerprint = store.digest(
-            _version(), self.product.kind, self.variant, json.dumps(store.settings(*self.parameters))
-        )
-        for source in (*inputs, *(store.header(path)[1] for path in self.also_reads)):
+        fingerprint = store.digest(_version(), self.product.kind, self.variant, json.dumps(self._settings))
+        for source in (*inputs, *self._also_read):
             history |= dict.fromkeys(source.history)
             parameters |= source.parameters
             fingerprint = store.digest(fingerprint, source.fingerprint)
         lines = (*list(history)[-HISTORY_LINES:], self.command)
-        return Provenance(lines, fingerprint, parameters | store.settings(*self.parameters))
+        return Provenance(lines, fingerprint, parameters | self._settings)
+
+    @cached_property
+    def _settings(self) -> dict[str, Any]:
+        return {type(group).__name__: asdict(group) for group in self.parameters}
+
+    @cached_property
+    def _also_read(self) -> list[Provenance]:
+        return [store.header(path)[1] for path in self.also_reads]
 
 
 @cache
@@ -70,11 +74,11 @@ def of_image(found: Found) -> Provenance:
     return Provenance(fingerprint=fingerprint, image=str(found.path.resolve()))
 
 
-def of_file(found: Found) -> Provenance:
+def of_file(file: File) -> Provenance:
     """A stage's file is known by its fingerprint; by its size and time if it was saved without one."""
-    provenance = store.header(found.path)[1]
-    provenance = replace(provenance, image=provenance.image and str(found.path.resolve().parent / provenance.image))
-    return provenance if provenance.fingerprint else replace(provenance, fingerprint=_stamp(found.path))
+    own = file.provenance
+    image = own.image and str(file.path.resolve().parent / own.image)
+    return replace(own, image=image, fingerprint=own.fingerprint or _stamp(file.path))
 
 
 @dataclass(frozen=True)
@@ -103,14 +107,18 @@ class Destination:
 
 @dataclass(frozen=True)
 class _Conversion:
-    convert: Convert
     recipe: Recipe
     destination: Destination
-    from_images: bool
 
-    def __call__(self, found: Found) -> bool:
+    def from_image(self, convert: Callable[[Found], Record], found: Found) -> bool:
+        return self._update(found, of_image(found), partial(convert, found))
+
+    def from_file(self, convert: Callable[[File], Record], found: Found) -> bool:
+        with store.opened(found.path) as file:
+            return self._update(found, of_file(file), partial(convert, file))
+
+    def _update(self, found: Found, source: Provenance, make: Callable[[], Record]) -> bool:
         """Whether the output had to be made."""
-        source = of_image(found) if self.from_images else of_file(found)
         target = self.destination.of(found, self.recipe.also_reads)
         folder = target.resolve().parent
         image = source.image and store.as_utf8(os.path.relpath(source.image, folder))
@@ -125,7 +133,7 @@ class _Conversion:
             if self.destination.is_folder and old.image not in ("", image) and (folder / old.image).exists():
                 other = (folder / old.image).resolve()
                 raise DylinkError(f"{found}: {target} was made from {other}; choose another output folder")
-        self.convert(found, lambda record: store.write(target, record, provenance))
+        store.write(target, make(), provenance)
         return True
 
 
@@ -146,29 +154,36 @@ def files(inputs: Sequence[Path], out: Path | None) -> Iterable[Found]:
 
 
 def convert_images(
-    convert: Convert, recipe: Recipe, inputs: Sequence[Path], out: Path, batch: Batch, name: str | None = None
-) -> None:
-    found = (replace(each, name=name or each.name) for each in discover(inputs))
-    convert_each(convert, recipe, inputs, out, batch, found)
-
-
-def convert_each(
-    convert: Convert,
+    convert: Callable[[Found], Record],
     recipe: Recipe,
     inputs: Sequence[Path],
     out: Path,
     batch: Batch,
-    images: Iterable[Found] | None = None,
+    name: str | None = None,
 ) -> None:
-    conversion = _Conversion(convert, recipe, Destination.given(out, inputs), bool(images))
+    """One output from each image."""
+    conversion = _Conversion(recipe, Destination.given(out, inputs))
+    found = (replace(each, name=name or each.name) for each in discover(inputs))
+    _count(batch.map(partial(conversion.from_image, convert), found), out)
+
+
+def convert_each(
+    convert: Callable[[File], Record], recipe: Recipe, inputs: Sequence[Path], out: Path, batch: Batch
+) -> None:
+    """One output from each of an earlier stage's files."""
+    conversion = _Conversion(recipe, Destination.given(out, inputs))
+    _count(batch.map(partial(conversion.from_file, convert), files(inputs, out)), out)
+
+
+def _count(outcomes: Iterable[bool], out: Path) -> None:
     made = skipped = 0
-    for was_made in batch.map(conversion, images or files(inputs, out)):
+    for was_made in outcomes:
         made, skipped = made + was_made, skipped + (not was_made)
     console.note(f"{out}: {made} written" + f", {skipped} up to date" * bool(skipped))
 
 
 def combine_all(
-    take: Callable[[Found], Any],
+    take: Callable[[File], Any],
     combine: Callable[[list[Any]], R],
     recipe: Recipe,
     inputs: Sequence[Path],
@@ -179,7 +194,7 @@ def combine_all(
     protect_inputs(out, (*inputs, *recipe.also_reads))
     found = list(files(inputs, out))
     old = store.check_replaceable(out, recipe.product)
-    taken = list(batch.map(_WithProvenance(take), found))
+    taken = list(batch.map(partial(_with_provenance, take), found))
     if batch.failures and (old or not taken):
         return
     if not taken:
@@ -188,9 +203,6 @@ def combine_all(
     console.note(f"{out}: written from {len(taken)} file{'s' * (len(taken) > 1)}")
 
 
-@dataclass(frozen=True)
-class _WithProvenance:
-    take: Callable[[Found], Any]
-
-    def __call__(self, found: Found) -> tuple[Provenance, Any]:
-        return of_file(found), self.take(found)
+def _with_provenance(take: Callable[[File], Any], found: Found) -> tuple[Provenance, Any]:
+    with store.opened(found.path) as file:
+        return of_file(file), take(file)

@@ -6,22 +6,22 @@ import os
 import typing
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import Field, dataclass, field, fields, is_dataclass
 from functools import cache
 from pathlib import Path
+from types import UnionType
 from typing import Any, ClassVar, TypeVar
 
-import h5py
 import numpy as np
 
-from common.arrays import Array, Bytes, Strips, strips
+from common import hdf5
+from common.arrays import Array, Bytes
 from common.atomic import replacing
 from common.errors import DylinkError
-from common.parameters import Parameters
 
 FORMAT_VERSION = 1
-STREAMED = {"streamed": True}  # field metadata: `opened` leaves this array on disk, as `Strips`
+STREAMED = {"streamed": True}  # field metadata: if this array is large, it can stay on disk as `Strips`
 
 
 class Record:
@@ -45,6 +45,16 @@ class Provenance:
     fingerprint: str = ""
     parameters: dict[str, Any] = field(default_factory=dict)
     image: str = ""  # the path from this file to the photograph that it was made from, if there is just one
+
+
+@dataclass(frozen=True)
+class _Root:
+    kind: str
+    format_version: int
+    parameters: str
+    history: str
+    fingerprint: str
+    image: str
 
 
 @dataclass(frozen=True)
@@ -78,158 +88,124 @@ def as_utf8(text: str) -> str:
     return text.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
-def settings(*groups: Parameters) -> dict[str, Any]:
-    return {type(group).__name__: asdict(group) for group in groups}
-
-
 def write(path: Path, record: Record, provenance: Provenance | None = None, durable: bool = False) -> None:
     """Write `record` whole or not at all. Only a file of the same kind is replaced."""
     provenance = provenance or Provenance()
     check_replaceable(path, type(record))
-    with replacing(path, durable) as temporary, _created(temporary) as file:
-        file.attrs.update(
-            kind=record.kind,
-            format_version=FORMAT_VERSION,
-            parameters=json.dumps(provenance.parameters),
-            history=as_utf8("\n".join(provenance.history)),
-            fingerprint=provenance.fingerprint,
-            image=as_utf8(provenance.image),
-        )
+    root = _Root(
+        record.kind,
+        FORMAT_VERSION,
+        json.dumps(provenance.parameters),
+        "\n".join(provenance.history),
+        provenance.fingerprint,
+        provenance.image,
+    )
+    with replacing(path, durable) as temporary, hdf5.created(temporary) as file:
+        _write_fields(file, root)
         _write_fields(file, record)
 
 
-@contextmanager
-def _created(path: Path) -> Iterator[h5py.File]:
-    # Unbuffered, so that a full disk fails the write that meets it: HDF5 cannot recover from a
-    # dataset that fails to close.
-    access = h5py.h5p.create(h5py.h5p.FILE_ACCESS)
-    access.set_sieve_buf_size(0)
-    access.set_file_locking(False, True)
-    access.set_fclose_degree(h5py.h5f.CLOSE_STRONG)
-    file = h5py.File(h5py.h5f.create(os.fsencode(path), h5py.h5f.ACC_TRUNC, fapl=access))
-    try:
-        yield file
-    finally:
-        try:
-            file.close()
-        except RuntimeError as error:
-            raise OSError("the disk is full or failing") from error
-
-
-def _write_fields(group: h5py.Group, record: Any) -> None:
-    for each in fields(record):
-        name, value = each.name, getattr(record, each.name)
-        if isinstance(value, Strips):
-            dataset = group.create_dataset(name, value.shape, value.dtype)
-            for rows in strips(value):
-                dataset[rows] = value[rows]
-        elif isinstance(value, Deflated):
-            shape, chunk = (len(value.chunks), *value.shape), (1, *value.shape)
-            dataset = group.create_dataset(name, shape, np.uint8, chunks=chunk, compression="gzip")
-            for index, packed in enumerate(value.chunks):
-                dataset.id.write_direct_chunk((index,) + (0,) * len(value.shape), packed)
-        elif is_dataclass(value):
-            _write_fields(group.create_group(name), value)
-        elif isinstance(value, np.ndarray):
-            group[name] = value
-        elif isinstance(value, tuple):
-            group.create_dataset(name, data=[as_utf8(text) for text in value], dtype=h5py.string_dtype())
-        elif value is not None:
-            group.attrs[name] = as_utf8(value) if isinstance(value, str) else value
-
-
 @cache
-def _field_types(record_type: type) -> dict[str, Any]:
-    """Each field's type; of a union, the first member."""
+def _layout(record_type: type) -> list[tuple[Field[Any], Any]]:
+    """Each field and its type; of a union, the first member."""
     hints = typing.get_type_hints(record_type)
-    return {name: (typing.get_args(hint) or [hint])[0] for name, hint in hints.items()}
+    unions = typing.Union, UnionType
+    kinds = {
+        name: typing.get_args(hint)[0] if typing.get_origin(hint) in unions else hint for name, hint in hints.items()
+    }
+    return [(each, kinds[each.name]) for each in fields(record_type)]
 
 
-def _read_fields(group: h5py.Group, record_type: Any, streaming: bool, pictures: bool) -> Any:
-    values: dict[str, Any] = {}
-    attributes = dict(group.attrs)
-    for each in fields(record_type):
-        name, kind = each.name, _field_types(record_type)[each.name]
-        if name in attributes:
-            value = attributes[name]
-            values[name] = value.item() if isinstance(value, np.generic) else value
-        elif (item := group.get(name)) is None:
+def _write_fields(group: hdf5.Group, record: Any) -> None:
+    for each, kind in _layout(record.__class__):
+        if (value := getattr(record, name := each.name)) is None:
             continue
-        elif isinstance(item, h5py.Group):
-            values[name] = _read_fields(item, kind, streaming, pictures)
+        if kind in hdf5.SCALARS:
+            group.write_attribute(name, kind, as_utf8(value) if kind is str else value)
+        elif kind == tuple[str, ...]:
+            group.write_texts(name, [as_utf8(text) for text in value])
         elif kind is Deflated:
-            if not pictures:
-                continue
-            corner = (0,) * (item.ndim - 1)
-            chunks = tuple(item.id.read_direct_chunk((index, *corner))[1] for index in range(len(item)))
-            values[name] = Deflated(item.shape[1:], chunks)
-        elif kind is str:
-            values[name] = tuple(item.asstr()[()])
-        elif streaming and each.metadata.get("streamed"):
-            values[name] = _on_disk(item)
+            group.write_chunks(name, value.shape, value.chunks)
+        elif is_dataclass(kind):
+            _write_fields(group.new_group(name), value)
         else:
-            values[name] = item[()]
+            group.write_array(name, value)
+
+
+def _read_fields(group: hdf5.Group, record_type: Any, streaming: bool = False, pictures: bool = False) -> Any:
+    values: dict[str, Any] = {}
+    for each, kind in _layout(record_type):
+        name = each.name
+        if (each.default is None and not group.has(name)) or (kind is Deflated and not pictures):
+            continue
+        if kind in hdf5.SCALARS:
+            values[name] = group.attribute(name, kind)
+        elif kind == tuple[str, ...]:
+            values[name] = group.texts(name)
+        elif kind is Deflated:
+            values[name] = Deflated(*group.chunks(name))
+        elif is_dataclass(kind):
+            values[name] = _read_fields(group.group(name), kind, streaming, pictures)
+        else:
+            values[name] = group.array(name, streaming and "streamed" in each.metadata)
     return record_type(**values)
 
 
-def _on_disk(dataset: h5py.Dataset) -> Strips:
-    return Strips(dataset.shape, dataset.dtype, lambda start, stop: dataset[start:stop])
+class File:
+    """An open file that one of the programs wrote, in a format that this version reads."""
+
+    def __init__(self, path: Path, group: hdf5.Group) -> None:
+        self.path, self._group = path, group
+        with self._as_damage():
+            if not (group.has("kind") and group.has("format_version")):
+                raise DylinkError(f"{path}: an HDF5 file, but not one of dylink's")
+            if (version := group.attribute("format_version", int)) > FORMAT_VERSION:
+                raise DylinkError(
+                    f"{path}: has format version {version} and this dylink reads up to {FORMAT_VERSION}; upgrade it"
+                )
+            root = _read_fields(group, _Root)
+            history, parameters = tuple(root.history.splitlines()), json.loads(root.parameters)
+        self.kind, self.provenance = root.kind, Provenance(history, root.fingerprint, parameters, root.image)
+
+    def read(self, *types: type[R], pictures: bool = True, streaming: bool = False) -> R:
+        """The record, which is of one of these types. With `streaming` it is of use only while the file is open."""
+        by_kind = {each.kind: each for each in types}
+        if self.kind not in by_kind:
+            raise DylinkError(f"{self.path}: is a file of kind '{self.kind}', not '" + "' or '".join(by_kind) + "'")
+        with self._as_damage():
+            record: R = _read_fields(self._group, by_kind[self.kind], streaming, pictures)
+        return record
+
+    @contextmanager
+    def _as_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, RuntimeError, KeyError, TypeError, ValueError, IndexError) as error:
+            raise DylinkError(f"{self.path}: the file is damaged ({error})") from error
 
 
 @contextmanager
-def _checked(path: Path) -> Iterator[h5py.File]:
-    """An open file that one of the programs wrote, in a format that this version reads."""
+def opened(path: Path) -> Iterator[File]:
     if path.is_dir():
         raise DylinkError(f"{path}: is a folder, not a file")
-    try:
-        file = h5py.File(path, "r", locking=False)
-    except OSError as error:
-        cause = "the file is cut short or damaged" if "signature" not in str(error) else "not an HDF5 file"
-        raise DylinkError(f"{path}: {os.strerror(error.errno) if error.errno else cause}") from error
-    with file:
-        with _as_damage(path):
-            kind, version = file.attrs.get("kind"), file.attrs.get("format_version")
-        if not isinstance(kind, str) or not isinstance(version, np.integer):
-            raise DylinkError(f"{path}: an HDF5 file, but not one of dylink's")
-        if version > FORMAT_VERSION:
-            raise DylinkError(
-                f"{path}: has format version {version} and this dylink reads up to {FORMAT_VERSION}; upgrade it"
-            )
-        yield file
-
-
-@contextmanager
-def _as_damage(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, RuntimeError, KeyError, TypeError, ValueError, IndexError) as error:
-        raise DylinkError(f"{path}: the file is damaged ({error})") from error
+    with ExitStack() as stack:
+        try:
+            group = stack.enter_context(hdf5.opened(path))
+        except OSError as error:
+            cause = "the file is cut short or damaged" if "signature" not in str(error) else "not an HDF5 file"
+            raise DylinkError(f"{path}: {os.strerror(error.errno) if error.errno else cause}") from error
+        yield File(path, group)
 
 
 def header(path: Path) -> tuple[str, Provenance]:
     """A file's kind and provenance, without its contents."""
-    with _checked(path) as file, _as_damage(path):
-        root = dict(file.attrs)
-        history = tuple(root["history"].splitlines())
-        return root["kind"], Provenance(history, root["fingerprint"], json.loads(root["parameters"]), root["image"])
-
-
-@contextmanager
-def opened(path: Path, *types: type[R], streaming: bool = True, pictures: bool = False) -> Iterator[R]:
-    """The record in a file of one of these types. Its streamed fields are readable within the block."""
-    with _checked(path) as file:
-        kind = file.attrs["kind"]
-        by_kind = {each.kind: each for each in types}
-        if kind not in by_kind:
-            raise DylinkError(f"{path}: is a file of kind '{kind}', not '" + "' or '".join(by_kind) + "'")
-        with _as_damage(path):
-            record = _read_fields(file, by_kind[kind], streaming, pictures)
-        yield record
+    with opened(path) as file:
+        return file.kind, file.provenance
 
 
 def read(path: Path, *types: type[R], pictures: bool = True) -> R:
-    with opened(path, *types, streaming=False, pictures=pictures) as record:
-        return record
+    with opened(path) as file:
+        return file.read(*types, pictures=pictures)
 
 
 def check_replaceable(path: Path, record_type: type[Record]) -> Provenance | None:

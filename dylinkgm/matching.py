@@ -34,17 +34,16 @@ class MatchJob:
     traces: stage.Destination | None
 
     def __call__(self, found: Found) -> dict[str, Any]:
-        matcher, course = self.matcher, {}
-        graph: Graph | PoseGraph
-        if isinstance(matcher, PoseMatcher):
-            graph = store.read(found.path, PoseGraph)
-            match: Any = next(iter(matcher.match(graph, self.threshold)), None)
+        with store.opened(found.path) as file:
+            graph: Any = file.read(PoseGraph) if isinstance(self.matcher, PoseMatcher) else file.read(Graph)
+        if isinstance(self.matcher, PoseMatcher):
+            match: Any = next(iter(self.matcher.match(graph, self.threshold)), None)
+            course = {}
         else:
-            graph = store.read(found.path, Graph)
-            match = matcher.match(graph, self.threshold)
+            match = self.matcher.match(graph, self.threshold)
             course = _course(match and match.trace)
         if match and self.traces:
-            provenance = self.recipe.provenance([stage.of_file(found)])
+            provenance = self.recipe.provenance([stage.of_file(file)])
             store.write(self.traces.of(found, self.recipe.also_reads), match.trace, provenance)
         answer = (match.recognition if match else Recognition()).row()
         return {"graph": str(found), "object": graph.view.name, **answer, **course}

@@ -50,7 +50,7 @@ def features(inputs: tuple[Path, ...], out: Path, kind: str, comparison: Compari
         jobs.write_table(rows, comparison, out)
     else:
         recipe = stage.Recipe(cli.command_line(), invariants.Features, (Preparation(kind), comparison))
-        stage.convert_images(functools.partial(jobs.save_features, kind, comparison), recipe, inputs, out, batch)
+        stage.convert_images(functools.partial(jobs.features, kind, comparison), recipe, inputs, out, batch)
 
 
 @main.command()

@@ -11,7 +11,6 @@ import numpy as np
 from common import console
 from common.atomic import replacing_document
 from common.discovery import Found
-from common.stage import Save
 from relational.alignment import Shape, relation
 from relational.classification import Examples
 from relational.invariants import Features, features_of, symmetry_in_words
@@ -27,10 +26,6 @@ def pattern(kind: str, comparison: Comparison, found: Found) -> Pattern:
 
 def features(kind: str, comparison: Comparison, found: Found) -> Features:
     return features_of(pattern(kind, comparison, found).values, comparison, found.name)
-
-
-def save_features(kind: str, comparison: Comparison, found: Found, save: Save) -> None:
-    save(features(kind, comparison, found))
 
 
 def cells(kind: str, comparison: Comparison, found: Found) -> list[Any]:

@@ -10,27 +10,27 @@ from common.discovery import Found
 from common.graphs import Graph, ModelGraph
 from common.index import IndexMap
 from common.pyramid import Pyramid
-from common.stage import Save
+from common.store import File
 from sgmaker.constellations import pose_graph
 from sgmaker.parameters import Sampling
 from sgmaker.sparse import graph_of
 
 
-def classic_input(sampling: Sampling, found: Found, save: Save) -> None:
-    save(graph_of(store.read(found.path, FeatureImage), sampling))
+def classic_input(sampling: Sampling, file: File) -> Graph:
+    return graph_of(file.read(FeatureImage), sampling)
 
 
-def classic_part(sampling: Sampling, found: Found) -> ModelGraph:
-    features = store.read(found.path, FeatureImage)
+def classic_part(sampling: Sampling, file: File) -> ModelGraph:
+    features = file.read(FeatureImage)
     return ModelGraph.of(graph_of(features, sampling), features.map)
 
 
-def pose_input(found: Found, save: Save) -> None:
-    save(pose_graph(store.read(found.path, Pyramid)))
+def pose_input(file: File) -> PoseGraph:
+    return pose_graph(file.read(Pyramid))
 
 
-def pose_part(map: IndexMap, found: Found) -> Subgraphs:
-    record: Any = store.read(found.path, PoseGraph, Pyramid)
+def pose_part(map: IndexMap, file: File) -> Subgraphs:
+    record: Any = file.read(PoseGraph, Pyramid)
     return Subgraphs.of(pose_graph(record) if isinstance(record, Pyramid) else record, map)
 
 

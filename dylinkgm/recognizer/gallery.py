@@ -55,10 +55,9 @@ class Gallery:
     @classmethod
     def load(cls, path: PathLike, pictures: bool = True) -> "Gallery":
         """Without its `pictures` a gallery can recognise, but not explain or change."""
-        # The header first: if a writer comes between, `save` then refuses and loses nothing.
-        _, provenance = store.header(Path(path))
-        file = store.read(Path(path), GalleryFile, pictures=pictures)
-        return cls(file.model, file.seed, file.trained_on, provenance)
+        with store.opened(Path(path)) as file:
+            record = file.read(GalleryFile, pictures=pictures)
+        return cls(record.model, record.seed, record.trained_on, file.provenance)
 
     def save(self, path: PathLike, force: bool = False) -> None:
         """Only `force` replaces a gallery other than the one that this was loaded from or saved as."""

@@ -88,7 +88,9 @@ def test_strips_give_the_same_files_as_the_whole(tmp_path, monkeypatch):
     store.write(
         tmp_path / "b.h5", morlet.block_of(images.read_image(toy("boat")), gtvq.Filters(), "", "", in_strips=True)
     )
-    with store.opened(tmp_path / "b.h5", Block) as tiled:
+    with store.opened(tmp_path / "b.h5") as file:
+        tiled = file.read(Block, streaming=True)
+        assert isinstance(tiled.jets, arrays.Strips)
         np.testing.assert_array_equal(tiled.jets[:], whole.jets)
         np.testing.assert_array_equal(gtvq.select(tiled).jets, jets.jets)
         again = gtvq.quantize(tiled, map)

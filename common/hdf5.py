@@ -1,0 +1,135 @@
+"""Attributes, datasets and groups, through h5py's low-level calls.
+
+A stage's file is a few dozen small items, and h5py's `File` takes four times as long over each.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from h5py import h5a, h5d, h5f, h5g, h5p, h5s, h5t
+
+from common.arrays import Array, Strips, strips
+
+SCALARS = {str: h5py.string_dtype(), bool: np.dtype(bool), int: np.dtype(np.int64), float: np.dtype(np.float64)}
+
+_ACCESS = h5p.create(h5p.FILE_ACCESS)
+# Unbuffered, so that a full disk fails the write that meets it: HDF5 cannot recover from a dataset that fails to close.
+_ACCESS.set_sieve_buf_size(0)
+_ACCESS.set_file_locking(False, True)
+_ACCESS.set_fclose_degree(h5f.CLOSE_STRONG)
+_UNDATED = h5p.create(h5p.DATASET_CREATE)
+_UNDATED.set_obj_track_times(False)
+_SCALAR = h5s.create(h5s.SCALAR)
+
+
+@contextmanager
+def created(path: Path) -> Iterator["Group"]:
+    file = h5f.create(os.fsencode(path), h5f.ACC_TRUNC, fapl=_ACCESS)
+    try:
+        yield Group(file)
+    finally:
+        try:
+            file.close()
+        except RuntimeError as error:
+            raise OSError("the disk is full or failing") from error
+
+
+@contextmanager
+def opened(path: Path) -> Iterator["Group"]:
+    with closing(h5f.open(os.fsencode(path), h5f.ACC_RDONLY, fapl=_ACCESS)) as file:
+        yield Group(file)
+
+
+class Group:
+    def __init__(self, id: h5g.GroupID) -> None:
+        self.id = id
+
+    def has(self, name: str) -> bool:
+        return bool(h5a.exists(self.id, name.encode()) or self.id.links.exists(name.encode()))
+
+    def group(self, name: str) -> "Group":
+        return Group(h5g.open(self.id, name.encode()))
+
+    def new_group(self, name: str) -> "Group":
+        return Group(h5g.create(self.id, name.encode()))
+
+    def attribute(self, name: str, kind: type) -> Any:
+        """`kind` is one of SCALARS."""
+        h5a.open(self.id, name.encode()).read(value := np.empty((), SCALARS[kind]), _types(SCALARS[kind])[1])
+        return value.item().decode() if kind is str else value.item()
+
+    def write_attribute(self, name: str, kind: type, value: Any) -> None:
+        in_file, in_memory = _types(SCALARS[kind])
+        h5a.create(self.id, name.encode(), in_file, _SCALAR).write(np.array(value, SCALARS[kind]), in_memory)
+
+    def array(self, name: str, larger_streams: bool = False) -> Array | Strips:
+        """With `larger_streams`, an array of more than one strip stays on disk."""
+        dataset = h5d.open(self.id, name.encode())
+        shape, dtype = dataset.shape, _dtype(dataset.get_type().encode())
+
+        def rows(start: int, stop: int) -> Array:
+            values = np.empty((stop - start, *shape[1:]), dtype)
+            dataset.read(*_spaces(dataset, start, values), values, _types(dtype)[1])
+            return values
+
+        if larger_streams and len(list(strips(on_disk := Strips(shape, dtype, rows)))) > 1:
+            return on_disk
+        dataset.read(h5s.ALL, h5s.ALL, values := np.empty(shape, dtype), _types(dtype)[1])
+        return values
+
+    def write_array(self, name: str, array: Array | Strips) -> None:
+        in_file, in_memory = _types(array.dtype)
+        dataset = h5d.create(self.id, name.encode(), in_file, h5s.create_simple(array.shape), _UNDATED)
+        if isinstance(array, Strips):
+            for rows in strips(array):
+                dataset.write(*_spaces(dataset, rows.start, values := array[rows]), values, in_memory)
+                del values  # before the next strip is made
+        else:
+            dataset.write(h5s.ALL, h5s.ALL, np.ascontiguousarray(array), in_memory)
+
+    def texts(self, name: str) -> tuple[str, ...]:
+        return tuple(h5py.Group(self.id)[name].asstr()[()])
+
+    def write_texts(self, name: str, texts: Sequence[str]) -> None:
+        self.write_array(name, np.array(texts, SCALARS[str]))
+
+    def chunks(self, name: str) -> tuple[tuple[int, ...], tuple[bytes, ...]]:
+        """The shape of the pictures that `write_chunks` wrote, and their bytes."""
+        dataset = h5d.open(self.id, name.encode())
+        count, *shape = dataset.shape
+        return tuple(shape), tuple(dataset.read_direct_chunk((index, *[0] * len(shape)))[1] for index in range(count))
+
+    def write_chunks(self, name: str, shape: tuple[int, ...], chunks: Sequence[bytes]) -> None:
+        """A gzip dataset of 8-bit pictures that are deflated already."""
+        dataset = h5py.Group(self.id).create_dataset(
+            name, (len(chunks), *shape), np.uint8, chunks=(1, *shape), compression="gzip"
+        )
+        for index, chunk in enumerate(chunks):
+            dataset.id.write_direct_chunk((index, *[0] * len(shape)), chunk)
+
+
+def _spaces(dataset: h5d.DatasetID, start: int, values: Array) -> tuple[h5s.SpaceID, h5s.SpaceID]:
+    """Of `values` in memory, and as the dataset's rows from `start` on."""
+    in_file = dataset.get_space()
+    in_file.select_hyperslab((start, *[0] * (values.ndim - 1)), values.shape)
+    return h5s.create_simple(values.shape), in_file
+
+
+@cache
+def _types(dtype: np.dtype[Any]) -> tuple[h5t.TypeID, h5t.TypeID]:
+    """In a file, and in memory."""
+    return h5t.py_create(dtype, logical=True), h5t.py_create(dtype)
+
+
+@cache
+def _dtype(encoded: bytes) -> np.dtype[Any]:
+    dtype: np.dtype[Any] = h5t.decode(encoded).dtype
+    if dtype.kind not in "iufc":
+        raise TypeError("an array does not hold numbers")
+    return dtype.newbyteorder("=")
