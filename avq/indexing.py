@@ -7,9 +7,9 @@ import numpy as np
 
 from avq.kohonen import learn
 from avq.parameters import Learning
-from common.arrays import Array, Floats
+from common.arrays import Array, Bytes, Floats
 from common.errors import DylinkError
-from common.index import LABEL_LENGTH, LABEL_SIZE, RAW_SIZE, IndexMap, nearest_units, project
+from common.index import LABEL_LENGTH, LABEL_SIZE, RAW_LENGTH, RAW_SIZE, IndexMap, nearest_units, project
 
 SAMPLE_VIEWS = 320  # a larger gallery's map is learned from this many of its views
 BASIS_NODES = 16_000
@@ -25,7 +25,7 @@ def sample_of(count: int) -> list[int]:
     return [index * count // min(count, SAMPLE_VIEWS) for index in range(min(count, SAMPLE_VIEWS))]
 
 
-def train_index(sample: Sequence[Floats], views: int, seed: int = 0) -> IndexMap:
+def train_index(sample: Sequence[Bytes], views: int, seed: int = 0) -> IndexMap:
     """A map for a gallery of `views`, from the constellations of its `sample_of`."""
     count = sum(map(len, sample))
     if not count:
@@ -48,9 +48,9 @@ def train_index(sample: Sequence[Floats], views: int, seed: int = 0) -> IndexMap
     )
 
 
-def _principal_axes(constellations: Floats) -> tuple[Floats, Floats]:
-    mean = constellations.mean(axis=0, dtype=np.float64).astype(np.float32)
-    centred = constellations - mean
+def _principal_axes(constellations: Bytes) -> tuple[Floats, Floats]:
+    mean = (constellations.mean(axis=0) / RAW_LENGTH).astype(np.float32)
+    centred = constellations / np.float32(RAW_LENGTH) - mean
     variances, axes = np.linalg.eigh((centred.T @ centred / len(centred)).astype(np.float64))
     strongest = np.arange(RAW_SIZE)[::-1][:LABEL_SIZE]
     basis = axes[:, strongest] / (variances[strongest] + RIDGE) ** WHITENING

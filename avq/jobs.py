@@ -9,7 +9,7 @@ from typing import Any
 from avq import indexing, training
 from avq.parameters import Learning
 from common import stage, store
-from common.arrays import Floats
+from common.arrays import Bytes
 from common.batch import Batch
 from common.blocks import MiniBlock
 from common.constellations import PoseGraph
@@ -41,14 +41,14 @@ def train_index(command: str, inputs: Sequence[Path], out: Path, seed: int, batc
     paths = [found.path for found in stage.files(inputs, out)]
     sample = frozenset(paths[index] for index in indexing.sample_of(len(paths)))
 
-    def combine(parts: list[Floats | None]) -> IndexMap:
+    def combine(parts: list[Bytes | None]) -> IndexMap:
         return indexing.train_index([part for part in parts if part is not None], len(parts), seed)
 
     recipe = stage.Recipe(command, IndexMap, (), variant=f"seed {seed}")
     stage.combine_all(partial(_constellations, sample), combine, recipe, inputs, out, batch)
 
 
-def _constellations(sample: frozenset[Path], file: store.File) -> Floats | None:
+def _constellations(sample: frozenset[Path], file: store.File) -> Bytes | None:
     return file.read(PoseGraph).constellations if file.path in sample else None
 
 

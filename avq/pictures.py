@@ -12,11 +12,10 @@ from matplotlib.figure import Figure
 from avq import training
 from common import figures
 from common.blocks import MiniBlock
+from common.figures import Painter
 from common.index import IndexMap
 from common.maps import VectorMap
 from common.show import Drawings
-
-Painter = Callable[[Axes, Any], None]
 
 
 def drawings(jets: MiniBlock | None = None) -> Drawings:
@@ -26,14 +25,8 @@ def drawings(jets: MiniBlock | None = None) -> Drawings:
 
 
 def _subjects(painters: dict[str, Painter]) -> dict[str, Callable[[Any], Figure]]:
-    def side_by_side(chosen: list[Painter], map: VectorMap | IndexMap) -> Figure:
-        figure, axes = figures.panels(1, len(chosen), 4, 4.6)
-        for each, painter in zip(axes, chosen, strict=True):
-            painter(each, map)
-        return figure
-
-    alone = {name: partial(side_by_side, [painter]) for name, painter in painters.items()}
-    return {"overview": partial(side_by_side, list(painters.values())), **alone}
+    chosen = {"overview": list(painters.values()), **{name: [painter] for name, painter in painters.items()}}
+    return {name: partial(figures.side_by_side, each, width=4, height=4.6) for name, each in chosen.items()}
 
 
 def _vectors(axes: Axes, map: VectorMap) -> None:

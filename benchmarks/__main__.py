@@ -10,7 +10,17 @@ import click
 
 from common import cli, console
 
-PARTS = ("recognition", "ingredients", "photographs", "stages", "commands", "relational", "galleries", "batches")
+PARTS = (
+    "recognition",
+    "ingredients",
+    "photographs",
+    "stages",
+    "calls",
+    "commands",
+    "relational",
+    "galleries",
+    "batches",
+)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -37,7 +47,7 @@ def main(
 ) -> None:
     """Measure the PARTS, by default all, on one thread."""
     os.environ.update(dict.fromkeys(cli.THREAD_VARIABLES, "1"))  # before numpy is imported
-    from benchmarks import datasets, outlines, recognition, scaling, stages, suite
+    from benchmarks import calls, commands, datasets, outlines, recognition, scaling, stages, suite
 
     sets = [read(path) for read, path in ((datasets.coil20, coil20), (datasets.eth80, eth80)) if path] or [
         datasets.toys()
@@ -55,10 +65,10 @@ def main(
         "stages": lambda: [
             itertools.chain(stages.against_peers(folders[0]), of_each(recognition.enrolment)),
             stages.classic_match(folders[0]),
-            stages.python_calls(folders[0], scratch),
             scaling.larger_images(folders[0]),
         ],
-        "commands": lambda: [stages.commands(folders[0], scratch), scaling.first_runs(folders[-1], scratch)],
+        "calls": lambda: [calls.every_call(folders[0], scratch), calls.file_shares(folders[0], scratch)],
+        "commands": lambda: [commands.every_command(folders[0], scratch), commands.first_runs(folders[-1], scratch)],
         "relational": lambda: [
             outlines.speed(masks := datasets.silhouettes(shapes)),
             outlines.accuracy(masks, scratch),

@@ -33,11 +33,11 @@ def _growth(name: str, galleries: list[list[Path]], probes: list[Path], scratch:
     rows, loaded = [], []
     for folders in galleries:
         (file := scratch / "growth.h5").unlink(missing_ok=True)
-        enrolling, _ = command("dylinkgm", "enroll", *folders, "-o", file, "-j", "1")
+        enrolling, enrolling_peak = command("dylinkgm", "enroll", *folders, "-o", file, "-j", "1")
         _, peak = command("dylinkgm", "recognize", file, probes[0], "-j", "1")
         opening = min(seconds(lambda file=file: Gallery.load(file, pictures=False).matcher) for _ in range(2))  # type: ignore[misc]
         loaded.append(gallery := Gallery.load(file, pictures=False))
-        adding, _ = command("dylinkgm", "enroll", probes[0], "-o", file, "--add", "-j", "1")
+        adding, adding_peak = command("dylinkgm", "enroll", probes[0], "-o", file, "--add", "-j", "1")
         right = np.mean([gallery.recognize(path).best == path.parent.name for path in probes])
         rows.append(
             {
@@ -46,7 +46,9 @@ def _growth(name: str, galleries: list[list[Path]], probes: list[Path], scratch:
                 "enrol s": round(enrolling, 1),
                 "add one s": round(adding, 1),
                 "open s": round(opening, 2),
-                "MB": round(peak),
+                "MB to recognise": round(peak),
+                "to enrol": round(enrolling_peak),
+                "to add": round(adding_peak),
                 "right": round(100 * float(right), 1),
             }
         )
@@ -100,16 +102,3 @@ def batches(folder: Path, scratch: Path, most: int) -> Iterator[Row]:
             (links / f"{index:06}.png").symlink_to(probes[index % len(probes)].resolve())
         spent, peak = command("dylinkgm", "recognize", file, links, "-j", jobs)
         yield {"images": count, "jobs": jobs, "images a second": round(count / spent), "MB a process": round(peak)}
-
-
-def first_runs(folder: Path, scratch: Path) -> Iterator[Row]:
-    """With nothing compiled yet, and again."""
-    shutil.rmtree(cache := scratch / "cache", ignore_errors=True)
-    file, probe = scratch / "first.h5", suite.images_of(folder)[0]
-    for arguments in (("enroll", folder / "gallery", "-o", file, "--force"), ("recognize", file, probe)):
-        first, *later = (command("dylinkgm", *arguments, "-j", 1, NUMBA_CACHE_DIR=str(cache))[0] for _ in range(4))
-        yield {
-            "command": f"dylinkgm {arguments[0]}",
-            "first s": round(first, 1),
-            "later s": round(float(np.median(later)), 2),
-        }

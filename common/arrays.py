@@ -67,6 +67,22 @@ def starts_of(counts: Array | list[int]) -> Ints:
     return starts
 
 
+class Growing:
+    """An array that rows are added to. Unlike a list to concatenate, it never holds them twice."""
+
+    def __init__(self) -> None:
+        self._bytes = bytearray()
+        self._row: np.dtype[Any] | None = None
+
+    def add(self, rows: Array) -> None:
+        if self._row is None:
+            self._row = np.dtype((rows.dtype, rows.shape[1:]))
+        self._bytes += np.ascontiguousarray(rows, self._row.base).data
+
+    def array(self) -> Array:
+        return np.frombuffer(self._bytes, self._row)
+
+
 def percent_of_range(values: Array, percent: float) -> float:
     """The dissertation's thresholds: a percentage of the way from the smallest value to the largest."""
     low, high = float(values.min()), float(values.max())

@@ -4,7 +4,7 @@ import numpy as np
 
 from common.arrays import Array, Bytes, Floats, Ints
 from common.compiled import inlined, kernel, single
-from common.lanes import load, store
+from common.lanes import bilinear, load, store
 from common.pyramid import MARGIN, SIZES
 
 CHROMA_SCALE = 50  # chroma values for a ratio of e
@@ -68,10 +68,9 @@ def sample_swatch(
             red = blue = on_object = light = single(0)
             if wanted[row, col] >= least and 0 <= x < cols - 1 and 0 <= y < rows - 1:
                 at = (starts[level] + int(y) * cols + int(x)) * 4
-                upper, lower = load(colours, at, 4), load(colours, at + cols * 4, 4)
-                upper = upper + (load(colours, at + 4, 4) - upper) * (x - single(int(x)))
-                lower = lower + (load(colours, at + cols * 4 + 4, 4) - lower) * (x - single(int(x)))
-                store(scratch, 0, (upper + (lower - upper) * (y - single(int(y)))) * (1 / 255))
+                upper = load(colours, at, 4), load(colours, at + 4, 4)
+                lower = load(colours, at + cols * 4, 4), load(colours, at + cols * 4 + 4, 4)
+                store(scratch, 0, bilinear(upper, lower, x - single(int(x)), y - single(int(y))) * (1 / 255))
                 red, blue = chroma(scratch[0], scratch[1], scratch[2])
                 on_object, light = scratch[3], scratch[0] + scratch[1] + scratch[2]
             planes[RED_PLANE, row, col], planes[BLUE_PLANE, row, col] = red, blue

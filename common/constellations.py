@@ -1,16 +1,17 @@
 """The pose method's graphs. Nodes carry a position, a level and a direction, and those take the place of edges."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Array, Bytes, Floats, Ints, starts_of
+from common.arrays import Array, Bytes, Growing, Ints, starts_of
 from common.colours import SWATCH, swatch_of
 from common.errors import DylinkError
 from common.index import LABEL_SIZE, RAW_SIZE, IndexMap
-from common.pyramid import MARGIN, MAX_LEVELS, in_picture
+from common.pyramid import MARGIN, MAX_LEVELS, in_picture, level_starts
 from common.store import Record, check_indices
 from common.views import View, Views
 
@@ -37,7 +38,7 @@ class PoseGraph(Record):
     is_model: bool
     shapes: Ints  # (levels, 2): rows and columns of the fields that the nodes lie on
     nodes: Array  # (nodes, COLUMNS)
-    constellations: Floats  # (nodes, RAW_SIZE)
+    constellations: Bytes  # (nodes, RAW_SIZE)
     colours: Bytes  # (points, 4): red, green, blue and object mask at every point of the fields
 
     def __post_init__(self) -> None:
@@ -46,8 +47,12 @@ class PoseGraph(Record):
         check_indices([(self.nodes[:, LEVEL], min(len(self.shapes), MAX_LEVELS))])
         if (self.nodes[:, Y::-1].astype(np.uint16) >= self.shapes.take(self.nodes[:, LEVEL], axis=0)).any():
             raise ValueError("a node lies outside its level")
-        if self.colours.shape != (self.shapes.prod(axis=1).sum(), 4):
+        if self.colours.shape != (self.starts[-1], 4):
             raise ValueError("the colours do not fit the levels")
+
+    @cached_property
+    def starts(self) -> Ints:
+        return level_starts(self.shapes)
 
     @property
     def coloured(self) -> bool:
@@ -87,19 +92,21 @@ class Subgraphs:
         labels = index.labels_of(graph.constellations)
         views = views or Views.of(graph.view, LONGEST_VIEW)
         height, width = (side - 2 * MARGIN for side in graph.view.picture.shape[:2])
-        swatch = swatch_of(graph.colours, graph.shapes, starts_of(graph.shapes.prod(axis=1)), width, height)
+        swatch = swatch_of(graph.colours, graph.shapes, graph.starts, width, height)
         return cls(
             views, swatch[None], starts_of([len(labels)]), graph.nodes, labels, index.nearest_units(labels, 1)[:, 0]
         )
 
     @classmethod
-    def joined(cls, parts: Sequence["Subgraphs"]) -> "Subgraphs":
-        return cls(
-            Views.joined([part.views for part in parts]),
-            np.concatenate([part.swatches for part in parts]),
-            starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
-            *(np.concatenate([getattr(part, name) for part in parts]) for name in ("nodes", "labels", "units")),
-        )
+    def joined(cls, parts: Iterable["Subgraphs"]) -> "Subgraphs":
+        views, columns = [], [Growing() for _ in range(5)]
+        for part in parts:
+            views.append(part.views)
+            own = part.swatches, np.diff(part.starts), part.nodes, part.labels, part.units
+            for column, rows in zip(columns, own, strict=True):
+                column.add(rows)
+        swatches, counts, nodes, labels, units = (column.array() for column in columns)
+        return cls(Views.joined(views), swatches, starts_of(counts), nodes, labels, units)
 
     def view(self, index: int) -> tuple[View, Array]:
         """One view and its nodes."""
@@ -135,7 +142,7 @@ class PoseModel(Record):
         check_indices([(graphs.units, self.map.size), (graphs.starts, count + 1), (graphs.nodes[:, LEVEL], MAX_LEVELS)])
 
     @classmethod
-    def of(cls, map: IndexMap, parts: Sequence[Subgraphs]) -> "PoseModel":
+    def of(cls, map: IndexMap, parts: Iterable[Subgraphs]) -> "PoseModel":
         return cls(map, Subgraphs.joined(parts))
 
     @property

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,8 @@ from common.console import printable
 from common.errors import ParameterError
 from common.maps import Bank
 from common.views import View
+
+Painter = Callable[[Axes, Any], None]
 
 SIGNATURE = "Drawn by dylink"
 DPI = 100
@@ -53,6 +55,14 @@ def panels(
     if title:
         figure.suptitle(short(title, 90))
     return figure, figure.subplots(rows, cols, squeeze=False, **options).ravel()
+
+
+def side_by_side(painters: Sequence[Painter], record: Any, width: float, height: float, title: str = "") -> Figure:
+    """One panel of this size for each painter of the record."""
+    figure, axes = panels(1, len(painters), width, height, title)
+    for each, painter in zip(axes, painters, strict=True):
+        painter(each, record)
+    return figure
 
 
 def grid(count: int, side: float = 2.2, title: str = "", most_across: int = 6) -> tuple[Figure, Array]:

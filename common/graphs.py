@@ -45,7 +45,7 @@ class ModelGraph(Record):
     positions: Ints
     labels: Ints
     saliency: Floats
-    edges: Ints
+    edges: Ints  # in the order of their destinations
 
     def __post_init__(self) -> None:
         count = len(self.labels)
@@ -86,8 +86,11 @@ class ModelGraph(Record):
         return ModelGraph(self.map, self.views.taken(indices), starts_of(counts[indices]), *columns, edges)
 
     def graph(self, index: int) -> Graph:
-        one = self.taken(np.array([index]))
-        return Graph(one.views[0], self.map.tag, one.positions, one.labels, one.saliency, one.edges)
+        nodes = slice(*(ends := self.starts[index : index + 2]))
+        edges = self.edges[slice(*self.edges[:, 1].searchsorted(ends))] - ends[0]
+        return Graph(
+            self.views[index], self.map.tag, self.positions[nodes], self.labels[nodes], self.saliency[nodes], edges
+        )
 
     def summary(self) -> dict[str, Any]:
         counts = {"nodes": len(self.labels), "edges": len(self.edges)}

@@ -220,6 +220,11 @@ def fitted(pixels: Pixels, longest: int) -> Pixels:
     return resized(pixels, max(1, round(pixels.shape[0] * zoom)), max(1, round(pixels.shape[1] * zoom)))
 
 
+def at_most(pixels: Pixels, longest: int) -> Pixels:
+    """`pixels`, `fitted` if they are larger."""
+    return fitted(pixels, longest) if max(pixels.shape[:2]) > longest else pixels
+
+
 def brightened(pixels: Pixels) -> Pixels:
     """Deep pixels with their brightest value at 1, so that a dim picture keeps its detail in 8 bits."""
     if pixels.dtype == np.uint8 or has_alpha(pixels):

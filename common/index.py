@@ -5,12 +5,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, aligned_copy
+from common.arrays import Array, Bytes, Floats, Ints, aligned, aligned_copy
 from common.compiled import inlined, kernel
 from common.lanes import Lanes, empty_ranking, load, ranked, squared_distance, store, total
 from common.store import Record
 
 RAW_SIZE = 156  # a constellation: 13 points of 12 directions
+RAW_LENGTH = 255  # constellations are uint8 vectors of this length
 LABEL_SIZE = 48
 LABEL_LENGTH = 200  # labels are int8 vectors of this length
 BEAM = 3  # units of the upper level whose own maps are searched
@@ -21,7 +22,7 @@ ITEMS = 2**14
 @dataclass(frozen=True)
 class IndexMap(Record):
     kind: ClassVar[str] = "index map"
-    mean: Floats  # (RAW_SIZE,)
+    mean: Floats  # (RAW_SIZE,), of constellations at length 1
     basis: Floats  # (RAW_SIZE, LABEL_SIZE)
     upper: Array  # (units, LABEL_SIZE) int8; a square map, row by row
     lower: Array  # (units of upper, units, LABEL_SIZE) int8: a square map under each of those
@@ -38,7 +39,7 @@ class IndexMap(Record):
     def size(self) -> int:
         return int(self.lower.shape[0] * self.lower.shape[1])
 
-    def labels_of(self, constellations: Floats) -> Array:
+    def labels_of(self, constellations: Bytes) -> Array:
         return project(constellations, self.mean, self.basis)
 
     def nearest_units(self, labels: Array, count: int) -> Ints:
@@ -53,9 +54,9 @@ class IndexMap(Record):
         }
 
 
-def project(constellations: Floats, mean: Floats, basis: Floats) -> Array:
+def project(constellations: Bytes, mean: Floats, basis: Floats) -> Array:
     labels = np.empty((len(constellations), LABEL_SIZE), np.int8)
-    _project(constellations, -(mean @ basis), aligned_copy(basis), labels, np.empty(LABEL_SIZE, np.float32))
+    _project(constellations, -RAW_LENGTH * (mean @ basis), aligned_copy(basis), labels, aligned(3, RAW_SIZE + 4))
     return labels
 
 
@@ -67,19 +68,23 @@ def nearest_units(labels: Array, upper: Array, lower: Array, count: int) -> Ints
 
 
 @kernel
-def _project(raw: Floats, offset: Floats, basis: Floats, labels: Array, scratch: Floats) -> None:
+def _project(raw: Bytes, offset: Floats, basis: Floats, labels: Array, scratch: Floats) -> None:
     """Two nodes at a time, so that each row of the basis is loaded once for both."""
+    first, second, rounding = scratch[0], scratch[1], scratch[2]
     for node in range(0, len(raw), 2):
         other = min(node + 1, len(raw) - 1)
         a0, a1, a2 = b0, b1, b2 = load(offset, 0, 16), load(offset, 16, 16), load(offset, 32, 16)
-        first, second = raw[node], raw[other]
+        for index in range(0, RAW_SIZE, 16):
+            at = min(index, RAW_SIZE - 16)
+            store(first, at, load(raw, node * RAW_SIZE + at, 16))
+            store(second, at, load(raw, other * RAW_SIZE + at, 16))
         for index in range(RAW_SIZE):
             at = index * LABEL_SIZE
             w0, w1, w2 = load(basis, at, 16), load(basis, at + 16, 16), load(basis, at + 32, 16)
             a0, a1, a2 = a0 + w0 * first[index], a1 + w1 * first[index], a2 + w2 * first[index]
             b0, b1, b2 = b0 + w0 * second[index], b1 + w1 * second[index], b2 + w2 * second[index]
-        _round(a0, a1, a2, scratch, labels[node])
-        _round(b0, b1, b2, scratch, labels[other])
+        _round(a0, a1, a2, rounding, labels[node])
+        _round(b0, b1, b2, rounding, labels[other])
 
 
 @inlined

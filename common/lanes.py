@@ -15,6 +15,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+from common.compiled import inlined
+
 Lanes = Any
 _INT = ir.IntType(32)
 _FAST = ("contract", "nsz")
@@ -170,6 +172,13 @@ _define(operator.sub, lambda builder, left, right: builder.fsub(left, right, fla
 _define(operator.mul, lambda builder, left, right: builder.fmul(left, right, flags=_FAST))
 maximum = _elementwise(_larger)
 minimum = _elementwise(lambda builder, left, right: builder.select(builder.fcmp_ordered("<", left, right), left, right))
+
+
+@inlined
+def bilinear(upper: tuple[Lanes, Lanes], lower: tuple[Lanes, Lanes], across: float, down: float) -> Lanes:
+    """Between the left and right neighbours in two rows."""
+    above, below = upper[0] + (upper[1] - upper[0]) * across, lower[0] + (lower[1] - lower[0]) * across
+    return above + (below - above) * down
 
 
 def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Callable[[Lanes], Any]:

@@ -1,4 +1,4 @@
-"""What both ways of telling an object from its backdrop need."""
+"""What every way of telling an object from its backdrop needs."""
 
 import numpy as np
 
@@ -19,3 +19,9 @@ def without_specks(mask: Mask) -> Mask:
     areas = np.bincount(patches.ravel(), minlength=2)
     areas[0] = 0
     return np.asarray((areas > SPECK * areas.max())[patches])
+
+
+def bounds(values: Array) -> tuple[slice, slice]:
+    """The rows and columns of the rectangle round what is not zero. Something must be."""
+    rows, cols = np.flatnonzero(values.any(axis=1)), np.flatnonzero(values.any(axis=0))
+    return slice(rows[0], rows[-1] + 1), slice(cols[0], cols[-1] + 1)

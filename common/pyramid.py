@@ -1,6 +1,7 @@
 """The pose method's counterpart of a Morlet block: pooled responses at levels half an octave apart."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,7 +17,6 @@ SIZES = (STEP ** np.arange(MAX_LEVELS)).astype(np.float32)  # of each level's pi
 DIRECTIONS = 12
 CHANNELS = 16  # of a field: the directions, then these
 RED, GREEN, BLUE, ON_OBJECT = range(DIRECTIONS, CHANNELS)
-POOLS = 3
 
 
 @dataclass(frozen=True)
@@ -27,20 +27,20 @@ class Pyramid(Record):
     view: View
     is_model: bool  # framed as a view to enrol, not as a scene to search
     shapes: Ints  # (levels, 2): each field's rows and columns
-    fields: Floats  # (backdrops, POOLS, points, CHANNELS); the first backdrop is the photograph's own
+    fields: Floats  # (backdrops, points, CHANNELS); the first backdrop is the photograph's own
 
     def __post_init__(self) -> None:
-        if self.fields.shape[1:] != (POOLS, self.starts[-1], CHANNELS) or self.shapes.min() < 2:
+        if self.fields.shape[1:] != (self.starts[-1], CHANNELS) or self.shapes.min() < 2:
             raise ValueError("the fields do not fit the levels")
 
-    @property
+    @cached_property
     def starts(self) -> Ints:
-        return starts_of(self.shapes.prod(axis=1))
+        return level_starts(self.shapes)
 
-    def level(self, index: int, pool: int = 0) -> Floats:
+    def level(self, index: int) -> Floats:
         """(rows, cols, CHANNELS)."""
         start, stop = self.starts[index : index + 2]
-        return self.fields[0, pool, start:stop].reshape(*self.shapes[index], CHANNELS)
+        return self.fields[0, start:stop].reshape(*self.shapes[index], CHANNELS)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -50,6 +50,11 @@ class Pyramid(Record):
             "levels": len(self.shapes),
             "backdrops": len(self.fields),
         }
+
+
+def level_starts(shapes: Ints) -> Ints:
+    """Where each level of these rows and columns starts when they lie end to end, and where the last one ends."""
+    return starts_of(shapes.prod(axis=1))
 
 
 def in_picture(points: Array, levels: Array) -> Array:

@@ -16,12 +16,13 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 
 from common import hdf5
-from common.arrays import Array, Bytes
+from common.arrays import Array, Bytes, Floats, Ints
 from common.atomic import replacing
 from common.errors import DylinkError
 
 FORMAT_VERSION = 1
 STREAMED = {"streamed": True}  # field metadata: if this array is large, it can stay on disk as `Strips`
+_DTYPES: dict[Any, type] = {Floats: np.float32, Ints: np.int32, Bytes: np.uint8}
 
 
 class Record:
@@ -148,6 +149,8 @@ def _read_fields(group: hdf5.Group, record_type: Any, streaming: bool = False, p
             values[name] = _read_fields(group.group(name), kind, streaming, pictures)
         else:
             values[name] = group.array(name, streaming and "streamed" in each.metadata)
+            if kind in _DTYPES:  # another tool may have saved it in double precision
+                values[name] = values[name].astype(_DTYPES[kind], casting="same_kind", copy=False)
     return record_type(**values)
 
 

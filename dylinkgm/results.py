@@ -28,15 +28,31 @@ class Recognition:
     scale: float | None = None  # size relative to the enrolled photograph
     candidates: tuple[Candidate, ...] = ()  # the runners-up, best first
 
+    @property
+    def ranking(self) -> list[str]:
+        """`best` and the runners-up."""
+        return [] if self.best is None else [self.best, *(candidate.name for candidate in self.candidates)]
+
     def row(self) -> dict[str, Any]:
         return {**vars(self), "candidates": [vars(candidate) for candidate in self.candidates]}
 
 
-def by_object(ranked: Iterable[tuple[str, float]]) -> list[Candidate]:
-    """The winner and its runners-up, from views' (name, score) in falling order. An object has its best view's."""
+def recognition_of(ranked: Iterable[tuple[str, float]], threshold: float, view: str, *pose: float) -> Recognition:
+    """From views' (name, score) in falling order, and the first one's photograph and (x, y, angle, scale).
+
+    An object has its best view's score.
+    """
     scores: dict[str, float] = {}
     for name, score in ranked:
         scores.setdefault(name, round(float(score), DIGITS))
         if len(scores) > RUNNERS_UP:
             break
-    return [Candidate(name, score) for name, score in scores.items()]
+    winner, *others = (Candidate(name, score) for name, score in scores.items())
+    label = winner.name if is_named(winner.score, threshold) else None
+    x, y, angle, scale = pose or (None,) * 4
+    return Recognition(winner.name, winner.score, label, view, x, y, angle, scale, tuple(others))
+
+
+def is_named(score: float, threshold: float) -> bool:
+    """By the score as it is printed."""
+    return round(float(score), DIGITS) >= threshold

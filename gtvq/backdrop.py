@@ -91,9 +91,3 @@ def matte(picture: Bytes, mask: Bytes, zoom: float) -> Bytes:
     contrast = functools.reduce(np.maximum, np.abs(np.moveaxis(picture - picture[0, 0].astype(np.int16), 2, 0)))
     share = contrast / np.maximum(maximum_filter(contrast, width), 1)
     return np.asarray(np.maximum(minimum_filter(mask, width), (share * maximum_filter(mask, 3)).astype(np.uint8)))
-
-
-def bounds(mask: Mask) -> tuple[slice, slice] | None:
-    """The rows and columns of the bounding rectangle; None if the mask is empty."""
-    rows, cols = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
-    return (slice(rows[0], rows[-1] + 1), slice(cols[0], cols[-1] + 1)) if len(rows) else None

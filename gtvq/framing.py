@@ -8,9 +8,10 @@ from common import images
 from common.arrays import Bytes
 from common.constellations import LONGEST_VIEW
 from common.images import Pixels
+from common.masks import bounds
 from common.pyramid import MARGIN
 from common.views import View
-from gtvq.backdrop import Content, bounds, content_of, matte, solid
+from gtvq.backdrop import Content, content_of, matte, solid
 
 OBJECT_SIDE = 96  # a view is scaled to the area of a square with this side
 SCENE_PIXELS = 320_000  # a scene is scaled down to this; an object of 48 pixels can still be found in it
@@ -46,16 +47,16 @@ def frame(pixels: Pixels, is_model: bool, name: str = "", source: str = "") -> V
 
 def _survey(pixels: Pixels, is_model: bool) -> tuple[slice, slice, Content | None]:
     """The rows and columns that hold the content, and on a plain backdrop the content within them."""
-    is_large = max(pixels.shape[:2]) > SURVEY_SIDE
-    small = images.fitted(pixels, SURVEY_SIDE) if is_large else pixels
+    small = images.at_most(pixels, SURVEY_SIDE)
     picture = _opaque(small, pixels)
     if images.has_alpha(small):
         mask = images.as_bytes(small[..., -1]) > 32
         content: Content | None = Content(picture.reshape(mask.size, -1)[small[..., -1].argmin()], mask)
-    elif (content := content_of(picture, shaded=is_model or is_large)) and is_model:
+    elif (content := content_of(picture, shaded=is_model or small is not pixels)) and is_model:
         content = Content(content.backdrop, solid(content.mask))
-    if not content or not (found := bounds(content.mask)):
+    if not content or not content.mask.any():
         return slice(0, pixels.shape[0]), slice(0, pixels.shape[1]), None
+    found = bounds(content.mask)
     rows, cols = (
         slice(part.start * side // small_side, -(-part.stop * side // small_side))
         for part, side, small_side in zip(found, pixels.shape, small.shape, strict=False)

@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from common.arrays import Array, Bytes, Floats, aligned, aligned_copy, starts_of
+from common.arrays import Array, Bytes, Floats, aligned, aligned_copy
 from common.compiled import inlined, kernel
 from common.images import LUMA, has_alpha
 from common.lanes import Lanes, largest, load, maximum, picker, store
-from common.pyramid import CHANNELS, DIRECTIONS, MARGIN, POOLS, STEP, Pyramid
+from common.pyramid import CHANNELS, DIRECTIONS, MARGIN, STEP, Pyramid, level_starts
 from common.views import View
 from gtvq import wavelets
 
@@ -31,21 +31,18 @@ def pyramid_of(view: View, is_model: bool) -> Pyramid:
     """A model cut from its backdrop is also seen on black or white, because its outline depends on that."""
     sizes = _level_sizes(*view.picture.shape[:2])
     shapes = np.array(sizes, np.int32) // 2
-    starts = starts_of(shapes.prod(axis=1))
+    starts = level_starts(shapes)
     pictures = _on_backdrops(view.picture)
-    fields = aligned(len(pictures), POOLS, int(starts[-1]), CHANNELS)
+    fields = aligned(len(pictures), int(starts[-1]), CHANNELS)
     line = aligned(2, sizes[0][1] + 2 * REACH, CHANNELS)
     grey = np.empty((sizes[0][0] + 2 * REACH) * sizes[0][1], np.float32)
-    for pools, level in zip(fields, pictures, strict=True):
+    for points, level in zip(fields, pictures, strict=True):
         for index, (rows, cols) in enumerate(sizes):
             if index:
                 finer, level = level, np.empty((rows, cols, 4), np.float32)
                 _shrink(finer, _shrinking_taps(), level, line)
-            start, stop = starts[index : index + 2]
-            first, *wider = (pool[start:stop].reshape(rows // 2, cols // 2, CHANNELS) for pool in pools)
-            _respond(level, LUMA, _odd_taps(), first, grey, line[0], line[1])
-            _pool(first, wider[0], line)
-            _pool(wider[0], wider[1], line)
+            field = points[starts[index] : starts[index + 1]].reshape(rows // 2, cols // 2, CHANNELS)
+            _respond(level, LUMA, _odd_taps(), field, grey, line[0], line[1])
     return Pyramid(view, is_model, shapes, fields)
 
 
@@ -66,7 +63,17 @@ def _on_backdrops(picture: Bytes) -> list[Floats]:
     backdrop = own[0, 0, :3]
     others = [other for other in (0, 1) if abs(other - backdrop @ LUMA) > OTHER_BACKDROP]
     changes = (np.append(other - backdrop, 0).astype(np.float32) for other in others)
-    return [own, *(np.maximum(own + (1 - own[..., 3:]) * change, 0) for change in changes)]
+    return [own, *(_changed(own, change, np.empty_like(own)) for change in changes)]
+
+
+@kernel
+def _changed(level: Floats, change: Floats, out: Floats) -> Floats:
+    """`level` with the `change` added wherever it is not object."""
+    for row in range(level.shape[0]):
+        for col in range(level.shape[1]):
+            at = (row * level.shape[1] + col) * 4
+            store(out, at, maximum(load(level, at, 4) + load(change, 0, 4) * (1 - level[row, col, 3]), 0.0))
+    return out
 
 
 @cache
@@ -141,7 +148,7 @@ def _rectified(halves: Lanes) -> Lanes:
 
 @kernel
 def _respond(level: Floats, luma: Floats, taps: Floats, field: Floats, grey: Floats, line: Array, tuned: Array) -> None:
-    """The first pool: rectified responses and colours, averaged by [1 3 3 1] at every second pixel."""
+    """Rectified responses and colours, averaged by [1 3 3 1] at every second pixel."""
     rows, cols, _ = level.shape
     count = 2 * REACH + 1
     for row in range(rows + 2 * REACH):
@@ -176,22 +183,3 @@ def _halve(tuned: Floats, cols: int, row: int, field: Floats) -> None:
         store(field, (own + col) * 16, share * 3.0 + load(field, (own + col) * 16, 16) if row else share * 3.0)
         is_first = row % 2 == 1 and other != own
         store(field, (other + col) * 16, share if is_first else share + load(field, (other + col) * 16, 16))
-
-
-@inlined
-def _binomial(values: Floats, start: int, stride: int, index: int, count: int) -> Lanes:
-    far = load(values, start + max(index - 2, 0) * stride, 16)
-    far = far + load(values, start + min(index + 2, count - 1) * stride, 16)
-    near = load(values, start + max(index - 1, 0) * stride, 16)
-    near = near + load(values, start + min(index + 1, count - 1) * stride, 16)
-    return far * (1 / 16) + near * (4 / 16) + load(values, start + index * stride, 16) * (6 / 16)
-
-
-@kernel
-def _pool(field: Floats, wider: Floats, line: Floats) -> None:
-    rows, cols, _ = field.shape
-    for row in range(rows):
-        for col in range(cols):
-            store(line, col * 16, _binomial(field, col * 16, cols * 16, row, rows))
-        for col in range(cols):
-            store(wider, (row * cols + col) * 16, _binomial(line, 0, 16, col, cols))

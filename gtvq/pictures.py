@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,12 +14,12 @@ from common import figures
 from common.arrays import Array
 from common.blocks import Block, FeatureImage, MiniBlock
 from common.errors import ParameterError
+from common.figures import Painter
 from common.pyramid import DIRECTIONS, Pyramid
 from common.show import Drawings
 from gtvq.parameters import Quantisation
 from gtvq.quantisation import with_continuity
 
-Painter = Callable[[Axes, Any], None]
 LARGEST_PANEL = 256  # pixels of a response that are drawn along its longer side
 
 
@@ -55,10 +54,7 @@ def drawings(at: tuple[int, int] | None = None) -> Drawings:
 
 def _side_by_side(painters: list[Painter], record: Block | FeatureImage) -> Figure:
     side = 2.5 if len(painters) > 1 else 4.0
-    figure, axes = figures.panels(1, len(painters), side, side, record.view.name)
-    for each, painter in zip(axes, painters, strict=True):
-        painter(each, record)
-    return figure
+    return figures.side_by_side(painters, record, side, side, record.view.name)
 
 
 def _image(axes: Axes, record: Block | FeatureImage) -> None:

@@ -13,7 +13,7 @@ from common.discovery import Found, discover
 from common.errors import DylinkError
 from common.images import ImageLike
 from relational.alignment import TIE, Relation, Shape, relation
-from relational.invariants import features_of
+from relational.invariants import distance, features_of
 from relational.parameters import Comparison, Preparation
 from relational.preparation import prepare
 
@@ -59,7 +59,7 @@ class Examples:
         """Γ is blind to turns, so of examples that fit alike, as 6 and 9 do, the least turned one wins."""
         pattern = prepare(image, self.kind, self.comparison.plane)
         shape, gamma = Shape(pattern), features_of(pattern.values, self.comparison).normalised
-        distances = np.sqrt(np.mean((np.array([each.gamma for each in self.examples]) - gamma) ** 2, axis=1))
+        distances = distance(np.array([each.gamma for each in self.examples]), gamma)
         order, best = np.argsort(distances, kind="stable").tolist(), 0.0
         tried: dict[int, Relation] = {}
         for index in order[:MOST_TRIED]:

@@ -43,19 +43,7 @@ class Features(Record):
 
     @cached_property
     def symmetry(self) -> int:
-        """The order of rotational symmetry, up to 12: 1 for none, 0 for a ring's.
-
-        It is read from γ at the very turns that each order needs, which the rotations may not include.
-        """
-        pattern = ndimage.gaussian_filter(self.pattern, 1.0, truncate=2)  # or half a pixel would break a symmetry
-        comparator = Comparator(*details(pattern, self.comparison), self.comparison.comparator)
-        gamma = cache(lambda turn: comparator.activity(transformed(pattern, 360 * turn, 1)).values.max())
-        orders = [
-            order
-            for order in range(1, HIGHEST_ORDER + 1)
-            if all(gamma(step / order) >= SYMMETRIC * gamma(0) for step in range(1, order // 2 + 1))
-        ]
-        return 0 if {HIGHEST_ORDER - 1, HIGHEST_ORDER} <= set(orders) else orders[-1]
+        return symmetry_of(self.pattern, self.comparison)
 
     def delta(self, transformation: int, window: int) -> Section:
         """δ_ijk over the shifts j. Windows are numbered row by row."""
@@ -86,6 +74,27 @@ class Features(Record):
             "symmetry": symmetry_in_words(self.symmetry),
             "gamma": " ".join(f"{value:.4g}" for value in self.gamma),
         }
+
+
+def symmetry_of(plane: Floats, comparison: Comparison) -> int:
+    """The order of a pattern's rotational symmetry, up to 12: 1 for none, 0 for a ring's.
+
+    It is read from γ at the very turns that each order needs, which the rotations may not include.
+    """
+    pattern = ndimage.gaussian_filter(plane, 1.0, truncate=2)  # or half a pixel would break a symmetry
+    comparator = Comparator(*details(pattern, comparison), comparison.comparator)
+    gamma = cache(lambda turn: comparator.activity(transformed(pattern, 360 * turn, 1)).values.max())
+    orders = [
+        order
+        for order in range(1, HIGHEST_ORDER + 1)
+        if all(gamma(step / order) >= SYMMETRIC * gamma(0) for step in range(1, order // 2 + 1))
+    ]
+    return 0 if {HIGHEST_ORDER - 1, HIGHEST_ORDER} <= set(orders) else orders[-1]
+
+
+def distance(first: Array, second: Array) -> Array:
+    """The root mean square difference between normalised Γs, along the last axis."""
+    return np.asarray(np.sqrt(np.mean((first - second) ** 2, axis=-1)))
 
 
 def symmetry_in_words(order: int) -> str:

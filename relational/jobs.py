@@ -6,14 +6,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from common import console
 from common.atomic import replacing_document
 from common.discovery import Found
 from relational.alignment import Shape, relation
 from relational.classification import Examples
-from relational.invariants import Features, features_of, symmetry_in_words
+from relational.invariants import Features, distance, features_of, symmetry_in_words, symmetry_of
 from relational.parameters import Comparison
 from relational.preparation import Pattern, prepare
 
@@ -50,13 +48,13 @@ def write_table(rows: Iterable[list[Any]], comparison: Comparison, path: Path) -
 
 
 def symmetry(kind: str, comparison: Comparison, found: Found) -> dict[str, Any]:
-    order = features(kind, comparison, found).symmetry
+    order = symmetry_of(pattern(kind, comparison, found).values, comparison)
     return {"image": str(found), "symmetry": symmetry_in_words(order), "order": order}
 
 
 def comparison_row(first: Pattern, second: Pattern, comparison: Comparison) -> dict[str, Any]:
     a, b = (features_of(each.values, comparison).normalised for each in (first, second))
-    return {**vars(relation(Shape(first), Shape(second))), "distance": round(float(np.sqrt(np.mean((a - b) ** 2))), 4)}
+    return {**vars(relation(Shape(first), Shape(second))), "distance": round(float(distance(a, b)), 4)}
 
 
 def classification(examples: Examples, found: Found) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from common import images
 from common.arrays import Array, Floats, Mask
 from common.errors import DylinkError
 from common.images import ImageLike
-from common.masks import border_of, without_specks
+from common.masks import border_of, bounds, without_specks
 from relational.parameters import Comparison, Preparation
 from relational.transformations import on_plane
 
@@ -62,7 +62,7 @@ def _content(pixels: images.Pixels, side: int) -> tuple[Floats, bool, float, Arr
 
     Also whether the backdrop is plain, the zoom, and the origin.
     """
-    small = images.fitted(pixels, SURVEY_SIDE) if max(pixels.shape[:2]) > SURVEY_SIDE else pixels
+    small = images.at_most(pixels, SURVEY_SIDE)
     colours = images.flattened(small)
     span = float(np.ptp(colours.reshape(-1, colours.shape[2]), axis=0).max())
     if not span:
@@ -74,9 +74,9 @@ def _content(pixels: images.Pixels, side: int) -> tuple[Floats, bool, float, Arr
     first = np.zeros(2, int)
     if is_plain:
         contrast = np.pad(contrast / contrast.max(), spare := 2 + max(contrast.shape) // 20)
-        (box,) = ndimage.find_objects(without_specks(contrast > 0.2).astype(np.int8))
-        spare_now = 2 + max(part.stop - part.start for part in box) // 20
-        box = tuple(slice(part.start - spare_now, part.stop + spare_now) for part in box)
+        tight = bounds(without_specks(contrast > 0.2))
+        spare_now = 2 + max(part.stop - part.start for part in tight) // 20
+        box = tuple(slice(part.start - spare_now, part.stop + spare_now) for part in tight)
         contrast, first = contrast[box], np.array([part.start for part in box]) - spare
     zoom = side / max(contrast.shape)
     contrast = _resampled(

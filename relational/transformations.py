@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from common.arrays import Array, Floats
 from common.errors import DylinkError
+from common.masks import bounds
 from relational.parameters import Comparison
 
 
@@ -21,22 +22,22 @@ def on_plane(pattern: Array, side: int) -> tuple[Floats, Array]:
     pattern = pattern.astype(np.float32)
     if not pattern.any():
         raise DylinkError("the pattern is empty")
-    first, last = extent(pattern)
-    if (last - first).max() > side:
-        rows, cols = last - first
+    content, first = cropped(pattern)
+    (rows, cols), last = content.shape, first + content.shape
+    if max(rows, cols) > side:
         raise DylinkError(
             f"the pattern, {cols}x{rows}, is too large for the {side}x{side} plane; prepare it or raise --plane"
         )
     move = (side - np.array(pattern.shape)) // 2 if max(pattern.shape) <= side else (side - first - last) // 2
     plane = np.zeros((side, side), np.float32)
-    plane[tuple(map(slice, first + move, last + move))] = pattern[tuple(map(slice, first, last))]
+    plane[tuple(map(slice, first + move, last + move))] = content
     return plane, move
 
 
-def extent(pattern: Array) -> tuple[Array, Array]:
-    """The first (row, col) of what is not zero, and the one past the last."""
-    rows, cols = np.flatnonzero(pattern.any(axis=1)), np.flatnonzero(pattern.any(axis=0))
-    return np.array([rows[0], cols[0]]), np.array([rows[-1], cols[-1]]) + 1
+def cropped(pattern: Array) -> tuple[Array, Array]:
+    """What is not zero, and its first (row, col)."""
+    rows, cols = bounds(pattern)
+    return pattern[rows, cols], np.array([rows.start, cols.start])
 
 
 def turning(degrees: float, scale: float = 1) -> Array:
@@ -59,8 +60,8 @@ def transformed(pattern: Floats, degrees: float, scale: float) -> Transformed:
 
     The canvas's pixels are the pattern's own after the nearest quarter turn, which is therefore exact.
     """
-    first, last = extent(pattern)
-    content, size = pattern[tuple(map(slice, first, last))], last - first
+    content, first = cropped(pattern)
+    size = np.array(content.shape)
     if scale < 1:  # or thin lines would break up
         content = ndimage.gaussian_filter(
             np.pad(content, margin := math.ceil(1 / scale)), 0.4 * math.sqrt(scale**-2 - 1), mode="constant"

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, aligned
+from common.arrays import Array, Bytes, Floats, Ints, aligned
 from common.colours import chroma
 from common.compiled import inlined, kernel, single
 from common.constellations import (
@@ -26,9 +26,10 @@ from common.constellations import (
     X,
     Y,
 )
-from common.index import RAW_SIZE
-from common.lanes import Lanes, load, picker, root, store, total
+from common.index import RAW_LENGTH, RAW_SIZE
+from common.lanes import Lanes, bilinear, load, picker, root, store, total
 from common.pyramid import BLUE, CHANNELS, DIRECTIONS, GREEN, MARGIN, ON_OBJECT, RED, Pyramid
+from sgmaker.pools import POOLS, WIDE, WIDEST, pools_of
 
 FLOOR = 0.04  # of the largest saliency
 FAINTEST = 0.004  # saliency; below it is the rounding of a blank picture
@@ -39,11 +40,10 @@ INSIDE_FROM = 0.97  # of its widest pool; below that it is on the outline
 
 _ONLY_DIRECTIONS = np.array([1] * DIRECTIONS + [0] * (CHANNELS - DIRECTIONS), np.float32)
 _ANGLES = np.arange(RING) * 2 * math.pi / RING
-# Each point of a constellation: its offset along and across the node's direction, and its pool.
-_POINTS = np.array(
-    [(0, 0, 0)]
-    + [(RADII[0] * math.cos(angle), RADII[0] * math.sin(angle), 1) for angle in _ANGLES]
-    + [(RADII[1] * math.cos(angle), RADII[1] * math.sin(angle), 2) for angle in _ANGLES + math.pi / RING],
+# Each point of the rings: its offset along and across the node's direction, and its pool.
+_RINGS = np.array(
+    [(RADII[0] * math.cos(angle), RADII[0] * math.sin(angle), WIDE) for angle in _ANGLES]
+    + [(RADII[1] * math.cos(angle), RADII[1] * math.sin(angle), WIDEST) for angle in _ANGLES + math.pi / RING],
     np.float32,
 )
 _first_eight, _last_four = picker(*range(8)), picker(*range(8, 12))
@@ -51,7 +51,7 @@ _first_eight, _last_four = picker(*range(8)), picker(*range(8, 12))
 
 def pose_graph(pyramid: Pyramid) -> PoseGraph:
     cell = MODEL_CELL if pyramid.is_model else INPUT_CELL
-    starts = pyramid.starts
+    starts, pools = pyramid.starts, pools_of(pyramid)
     cells = int((-(-pyramid.shapes // cell)).prod(axis=1).sum())
     peaks = np.empty((len(pyramid.fields), cells, COLUMNS), np.int16)
     saliency = np.empty(peaks.shape[:2], np.float32)
@@ -59,6 +59,7 @@ def pose_graph(pyramid: Pyramid) -> PoseGraph:
     for backdrop, fields in enumerate(pyramid.fields):
         _peaks(
             fields,
+            pools[backdrop, WIDEST],
             pyramid.shapes,
             starts,
             cell,
@@ -73,14 +74,15 @@ def pose_graph(pyramid: Pyramid) -> PoseGraph:
         peaks[..., ROLE], kept = _model_roles(kept & (on_object[0] > ON_OBJECT_FROM), on_object[1] < INSIDE_FROM)
     in_cell, backdrops = np.nonzero(kept.T)
     nodes = peaks[backdrops, in_cell]
-    constellations = np.empty((len(nodes), RAW_SIZE), np.float32)
-    scratch = aligned(len(_POINTS), 2 * CHANNELS)
+    constellations = np.empty((len(nodes), RAW_SIZE), np.uint8)
+    scratch = aligned(1 + len(_RINGS), 2 * CHANNELS)
     _describe(
         pyramid.fields,
+        pools,
         pyramid.shapes,
         starts,
         backdrops.astype(np.int32),
-        _POINTS,
+        _RINGS,
         CIRCLE,
         _ONLY_DIRECTIONS,
         nodes,
@@ -88,7 +90,7 @@ def pose_graph(pyramid: Pyramid) -> PoseGraph:
         scratch,
     )
     colours = np.empty((starts[-1], 4), np.uint8)
-    _colours(pyramid.fields[0, 0], colours)
+    _colours(pyramid.fields[0], colours)
     return PoseGraph(pyramid.view, pyramid.is_model, pyramid.shapes, nodes, constellations, colours)
 
 
@@ -108,6 +110,7 @@ def _model_roles(kept: Array, on_outline: Array) -> tuple[Array, Array]:
 @kernel
 def _peaks(
     fields: Floats,
+    widest: Floats,
     shapes: Ints,
     starts: Ints,
     cell: int,
@@ -132,7 +135,7 @@ def _peaks(
                 point = starts[level] + y * cols + x
                 peaks[index, X], peaks[index, Y], peaks[index, LEVEL], peaks[index, ROLE] = x, y, level, 0
                 saliency[index] = best
-                on_narrow[index], on_wide[index] = fields[0, point, ON_OBJECT], fields[2, point, ON_OBJECT]
+                on_narrow[index], on_wide[index] = fields[point, ON_OBJECT], widest[point, ON_OBJECT]
                 index += 1
         down, across = (rows + cell - 1) // cell, (cols + cell - 1) // cell
         for top in range(0, down, 2):
@@ -162,48 +165,55 @@ def _sample(fields: Floats, start: int, rows: int, cols: int, x: float, y: float
     y = min(max(y, single(0)), single(rows - 1.001))
     left, top = min(int(x), cols - 2), min(int(y), rows - 2)
     at = (start + top * cols + left) * 16
-    upper, lower = load(fields, at, 16), load(fields, at + cols * 16, 16)
-    upper = upper + (load(fields, at + 16, 16) - upper) * (x - single(left))
-    lower = lower + (load(fields, at + cols * 16 + 16, 16) - lower) * (x - single(left))
-    return upper + (lower - upper) * (y - single(top))
+    upper = load(fields, at, 16), load(fields, at + 16, 16)
+    lower = load(fields, at + cols * 16, 16), load(fields, at + cols * 16 + 16, 16)
+    return bilinear(upper, lower, x - single(left), y - single(top))
+
+
+@inlined
+def _twice(jet: Lanes, row: Floats) -> Lanes:
+    """Write the directions twice over, so that any turn of them can be read in one piece."""
+    store(row, 0, jet)
+    store(row, DIRECTIONS, jet)
+    return jet
 
 
 @kernel
 def _describe(
     fields: Floats,
+    pools: Floats,
     shapes: Ints,
     starts: Ints,
     backdrops: Ints,
-    points: Floats,
+    rings: Floats,
     circle: Floats,
     directions: Floats,
     nodes: Array,
-    constellations: Floats,
+    constellations: Bytes,
     scratch: Floats,
 ) -> None:
     """Each node's direction, colour and constellation. Turning a jet is a shift along its directions (6.2.5)."""
-    _, pools, size, _ = fields.shape
+    size = fields.shape[1]
     for index in range(len(nodes)):
         node, backdrop = nodes[index], backdrops[index]
         rows, cols, start = shapes[node[LEVEL], 0], shapes[node[LEVEL], 1], starts[node[LEVEL]]
-        here = fields[backdrop, 1, start + node[Y] * cols + node[X]]
+        own = start + node[Y] * cols + node[X]
+        here = pools[backdrop, WIDE, own]
         redness, blueness = chroma(here[RED], here[GREEN], here[BLUE])
         node[REDNESS], node[BLUENESS] = np.rint(redness), np.rint(blueness)
         node[DIRECTION] = _dominant_direction(here)
         cos, sin = circle[node[DIRECTION], 0], circle[node[DIRECTION], 1]
-        mass = load(directions, 0, 16) * 0.0
-        for point in range(len(points)):
-            along, across, pool = points[point, 0], points[point, 1], int(points[point, 2])
+        mass = _twice(load(fields[backdrop], own * CHANNELS, 16), scratch[0])
+        for point in range(len(rings)):
+            along, across, pool = rings[point, 0], rings[point, 1], int(rings[point, 2])
             x, y = (single(node[X]) + along * cos - across * sin, single(node[Y]) + along * sin + across * cos)
-            jet = _sample(fields, (backdrop * pools + pool) * size + start, rows, cols, x, y)
-            store(scratch, point * 32, jet)
-            store(scratch, point * 32 + DIRECTIONS, jet)
-            mass = mass + jet
-        scale = 1 / (total(mass * load(directions, 0, 16)) + single(1e-12))
+            jet = _sample(pools, (backdrop * POOLS + pool) * size + start, rows, cols, x, y)
+            mass = mass + _twice(jet, scratch[1 + point])
+        scale = single(RAW_LENGTH**2) / (total(mass * load(directions, 0, 16)) + single(1e-12))
         whole, part = divmod(node[DIRECTION] * DIRECTIONS, TURN)
         later = single(part / TURN) * scale
-        for point in range(len(points)):
+        for point in range(len(scratch)):
             at = point * 32 + whole
-            jet = root(load(scratch, at, 16) * (scale - later) + load(scratch, at + 1, 16) * later + 1e-9)
+            jet = root(load(scratch, at, 16) * (scale - later) + load(scratch, at + 1, 16) * later + 1e-4) + 0.5
             store(constellations, index * RAW_SIZE + point * DIRECTIONS, _first_eight(jet, jet))
             store(constellations, index * RAW_SIZE + point * DIRECTIONS + 8, _last_four(jet, jet))

@@ -8,6 +8,7 @@ from common.arrays import Array, Floats, Ints, disc, percent_of_range
 from common.blocks import NO_LABEL, FeatureImage
 from common.errors import DylinkError
 from common.graphs import MAX_NODES, Graph
+from common.masks import bounds
 from common.peaks import local_maxima, spaced
 from sgmaker.parameters import Sampling
 
@@ -46,7 +47,7 @@ def sample(features: FeatureImage, sampling: Sampling) -> Samples:
     maxima = local_maxima(saliency, salient)
     if not len(maxima):
         return Samples(gamma, maxima, maxima, 1.0)
-    scale = max(np.ptp(np.flatnonzero(salient.any(axis=axis))) + 1 for axis in (0, 1)) / sampling.standard_size
+    scale = max(salient[bounds(salient)].shape) / sampling.standard_size
     moved = relocated(maxima, gamma, sampling.gamma_radius)
     points = moved[spaced(moved, sampling.min_distance * scale)]
     if len(points) > MAX_NODES:

@@ -12,7 +12,7 @@ from common.graphs import Graph, ModelGraph
 from dylinkgm.classic import phases, spotlight
 from dylinkgm.classic.planes import input_links, planes_of
 from dylinkgm.parameters import Matching
-from dylinkgm.results import Recognition, by_object
+from dylinkgm.results import Recognition, recognition_of
 from dylinkgm.traces import Trace
 
 PRIOR_WEIGHT = 0.5  # a certain expectation counts as much as this share of a graph latched
@@ -51,10 +51,9 @@ class ClassicMatcher:
         )
         order = np.lexsort((-activities.sum(axis=0, dtype=np.float64), -present.round(4), -potentials.round(4)))
         names = [self.names[view] for view in order]
-        winner, *others = by_object(zip(names, (potentials[order] * self.matching.g_decay).clip(0, 1), strict=True))
-        label, view = winner.name if winner.score >= threshold else None, self.model.views.sources[order[0]]
-        recognition = Recognition(winner.name, winner.score, label, view, candidates=tuple(others))
-        views = order[[names.index(each.name) for each in (winner, *others)]].astype(np.int32)
+        scores = (potentials[order] * self.matching.g_decay).clip(0, 1)
+        recognition = recognition_of(zip(names, scores, strict=True), threshold, self.model.views.sources[order[0]])
+        views = order[[names.index(name) for name in recognition.ranking]].astype(np.int32)
         return Match(
             recognition, views, Trace(graph.view.name, "g-cell activity", self.names, activities, views, settled)
         )

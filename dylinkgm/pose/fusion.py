@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from common.arrays import Array, Bytes, Floats, Ints, starts_of
+from common.arrays import Array, Bytes, Floats, Ints
 from common.colours import BLUE_PLANE, LIGHT_PLANE, OBJECT_PLANE, RED_PLANE, SWATCH, SWATCH_LEVEL, sample_swatch
 from common.compiled import kernel, single, whole
 from common.constellations import PoseGraph, Subgraphs
@@ -28,7 +28,7 @@ def compare(graph: PoseGraph, graphs: Subgraphs, views: Ints, poses: Array, stri
         _compare(
             graph.colours,
             graph.shapes,
-            starts_of(graph.shapes.prod(axis=1)),
+            graph.starts,
             graphs.swatches,
             graphs.views.shapes,
             views,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, starts_of
+from common.arrays import Array, Floats, Ints
 from common.compiled import inlined, kernel, single, whole
 from common.constellations import (
     BLUENESS,
@@ -20,7 +20,7 @@ from common.constellations import (
 )
 from common.index import LABEL_SIZE
 from common.lanes import squared_distance
-from common.pyramid import MARGIN, SIZES
+from common.pyramid import MARGIN, SIZES, level_starts
 from dylinkgm.pose.fusion import BLUE_CAST, RED_CAST, SATURATION
 from dylinkgm.pose.geometry import PX, PY, QX, QY, WEIGHT, fit, level_shift, position, turn
 from dylinkgm.pose.links import UNRELATED, Links
@@ -46,7 +46,7 @@ class Input:
     def __init__(self, nodes: Array, labels: Array, field_shapes: Ints, links: Links) -> None:
         self.nodes, self.labels = nodes, labels
         self.shapes = (-(-field_shapes // INPUT_CELL) + 2 * BORDER).astype(np.int32)
-        self.starts = starts_of(self.shapes.prod(axis=1))
+        self.starts = level_starts(self.shapes)
         self.grid = np.full(self.starts[-1], EMPTY, np.int32)
         self.cells = np.empty(len(nodes), np.int32)
         self.references = np.ones(len(nodes), np.float32)

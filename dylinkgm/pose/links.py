@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, starts_of
+from common.arrays import Array, Floats, Ints, starts_of, strips
 from common.compiled import kernel, whole
 from common.constellations import BLUENESS, LEADING, REDNESS, ROLE, PoseModel
 from common.index import ITEMS, LABEL_LENGTH, LABEL_SIZE, key_of
@@ -39,7 +39,9 @@ class Files:
         self.owners = np.repeat(np.arange(len(graphs.views), dtype=np.int32), np.diff(graphs.starts))
         self.nodes, self.colours = np.empty(count, np.int32), np.empty((count, 3), np.int8)
         _file(graphs.units, graphs.nodes, self.owners, graphs.coloured, self.starts.copy(), self.nodes, self.colours)
-        self.labels = np.take(graphs.labels, self.nodes, axis=0)
+        self.labels = np.empty_like(graphs.labels)
+        for part in strips(self.labels):  # `take` makes a wider copy of its indices
+            np.take(graphs.labels, self.nodes[part], axis=0, out=self.labels[part], mode="clip")
 
     def links(self, nodes: Array, labels: Array, coloured: bool) -> Links:
         leaders = np.flatnonzero(nodes[:, ROLE] & LEADING).astype(np.int32)

@@ -16,7 +16,7 @@ from dylinkgm.pose.binding import Bindings, bind
 from dylinkgm.pose.geometry import carried
 from dylinkgm.pose.guided import CELLS, EVIDENCE, EXPECTED, FOUND, Input
 from dylinkgm.pose.links import Files, Links
-from dylinkgm.results import RUNNERS_UP, Recognition, by_object
+from dylinkgm.results import RUNNERS_UP, Recognition, is_named, recognition_of
 from dylinkgm.traces import Trace
 
 BINDINGS = 32  # poses that get a quick second round, and one more for every so many leading nodes:
@@ -76,12 +76,12 @@ class PoseMatcher:
         matches: list[Match] = []
         while len(matches) < MAX_OBJECTS and len((bound := self._bind(graph, links)).views):
             finalists = self._judge(graph, placed, bound)
-            named = np.flatnonzero(finalists.scores >= threshold)
-            if matches and not len(named):
+            named = [place for place, score in enumerate(finalists.scores) if is_named(score, threshold)]
+            if matches and not named:
                 break
-            first = named[0] if every and len(named) else 0
+            first = named[0] if every and named else 0
             matches.append(self._answer(graph, placed, bound, finalists, first, threshold))
-            if not (every and len(named)):
+            if not (every and named):
                 break
             explained = self._covers(matches[-1], graph)
             placed.hide(explained)
@@ -138,7 +138,6 @@ class PoseMatcher:
         _, links = placed.follow(graphs, views[:1], pose, finalists.colours[first:], 1)
         shares = (finalists.activities[first:] + 1e-12) / (finalists.activities[first] + 1e-12)
         names = [self.names[view] for view in views]
-        winner, *others = by_object(zip(names, finalists.scores[first] * shares, strict=True))
         rows, cols, _ = graphs.views.shapes[views[0]].tolist()
         x, y = graph.view.in_photograph(carried(pose[0], np.array([cols - 1, rows - 1]) / 2)).tolist()
         a, b, _, c, d, _ = pose[0].tolist()
@@ -146,18 +145,16 @@ class PoseMatcher:
             graph.view.box[2:].prod() / math.prod(graph.view.picture.shape[:2]),
             graphs.views.boxes[views[0], 2:].prod() / (rows * cols),
         )
-        recognition = Recognition(
-            winner.name,
-            winner.score,
-            winner.name if finalists.scores[first] >= threshold else None,
+        recognition = recognition_of(
+            zip(names, finalists.scores[first] * shares, strict=True),
+            threshold,
             graphs.views.sources[views[0]],
             round(x, 1),
             round(y, 1),
             round(math.degrees(math.atan2(b - c, a + d)), 1) + 0.0,
             round(math.sqrt(abs(a * d - b * c) * areas[0] / areas[1]), 4),
-            tuple(others),
         )
-        leaders = finalists.bindings[first:][[names.index(each.name) for each in (winner, *others)]]
+        leaders = finalists.bindings[first:][[names.index(name) for name in recognition.ranking]]
         cells = tuple(self.names[view] for view in bound.views.tolist())
         return Match(recognition, bound.views[leaders], pose[0], links, graph.view.name, cells, bound, leaders)
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -95,8 +96,9 @@ def _part(method: Any, map: Any, pending: _Pending) -> Any:
 
 
 def _labelled(method: Any, map: Any, old: Model | None, pending: Iterable[_Pending], batch: Batch) -> Model:
-    parts = list(batch.map(partial(_part, method, map), list(pending), "views"))
-    if not (parts or old):
+    parts = batch.map(partial(_part, method, map), list(pending), "views")
+    first = list(islice(parts, 1))
+    if not (first or old):
         raise DylinkError("there is no image to enrol")
-    model: Model = method.join(map, old, parts)
+    model: Model = method.join(map, old, chain(first, parts))
     return model

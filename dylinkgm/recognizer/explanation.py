@@ -69,7 +69,7 @@ class Sheet:
     """The image and the winning view on one pair of axes, so that lines can run between them."""
 
     def __init__(self, pixels: images.Pixels, views: list[View], answer: Recognition, method: str) -> None:
-        small = images.fitted(pixels, SHOWN_SIDE) if max(pixels.shape[:2]) > SHOWN_SIDE else pixels
+        small = images.at_most(pixels, SHOWN_SIDE)
         self.image = View("", "", images.as_bytes(images.brightened(small)), np.array([0.0, 0, *pixels.shape[1::-1]]))
         self.width = min(max(pixels.shape[1] / pixels.shape[0], 1), 2)
         self.view = views[0] if views else None

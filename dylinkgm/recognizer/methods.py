@@ -1,7 +1,8 @@
 """The two chains of stages, behind one set of steps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -40,8 +41,8 @@ class Pose:
     def part(self, map: IndexMap, view: Views, studied: PoseGraph | None) -> Subgraphs:
         return Subgraphs.of(studied or self.study(view[0]), map, view)
 
-    def join(self, map: IndexMap, old: PoseModel | None, parts: list[Subgraphs]) -> PoseModel:
-        return PoseModel.of(map, [old.graphs, *parts] if old else parts)
+    def join(self, map: IndexMap, old: PoseModel | None, parts: Iterable[Subgraphs]) -> PoseModel:
+        return PoseModel.of(map, chain([old.graphs], parts) if old else parts)
 
     def graph(self, map: IndexMap, pixels: Pixels) -> PoseGraph:
         """An input's graph."""
@@ -65,8 +66,8 @@ class Classic:
     def part(self, map: VectorMap, view: Views, studied: MiniBlock | None) -> ModelGraph:
         return ModelGraph.of(self._graph(map, view[0]), map, view)
 
-    def join(self, map: VectorMap, old: ModelGraph | None, parts: list[ModelGraph]) -> ModelGraph:
-        return ModelGraph.joined([old, *parts] if old else parts)
+    def join(self, map: VectorMap, old: ModelGraph | None, parts: Iterable[ModelGraph]) -> ModelGraph:
+        return ModelGraph.joined([old, *parts] if old else list(parts))
 
     def graph(self, map: VectorMap, pixels: Pixels) -> Graph:
         return self._graph(map, self.view(pixels, "", ""))

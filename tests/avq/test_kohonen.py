@@ -67,12 +67,10 @@ def test_learning_goes_on_from_a_map_of_the_same_filters():
 
 def test_the_index_grows_with_the_gallery_and_leads_to_near_labels():
     rng = np.random.default_rng(0)
-    nodes = (rng.normal(size=(6000, 6)) @ rng.normal(size=(6, RAW_SIZE))).astype(np.float32)
+    nodes = (128 + 8 * rng.normal(size=(6000, 6)) @ rng.normal(size=(6, RAW_SIZE))).clip(1, 254).astype(np.uint8)
     small, large = (avq.train_index(np.split(nodes, 10), views) for views in (10, 80))
     assert large.size > 4 * small.size
-    labels, noisy = (
-        small.labels_of(nodes),
-        small.labels_of(nodes + rng.normal(0, 0.1, nodes.shape).astype(np.float32)),
-    )
+    labels, noisy = small.labels_of(nodes), small.labels_of((nodes + rng.integers(-1, 2, nodes.shape)).astype(np.uint8))
     assert (small.nearest_units(noisy, 3) == small.nearest_units(labels, 1)).any(axis=1).mean() > 0.95
-    np.testing.assert_allclose(labels, (200 * unit((nodes - small.mean) @ small.basis)).clip(-127, 127), atol=0.51)
+    expected = 200 * unit((nodes / 255 - small.mean) @ small.basis)
+    np.testing.assert_allclose(labels, expected.clip(-127, 127), atol=0.51)

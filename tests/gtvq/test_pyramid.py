@@ -8,6 +8,7 @@ import gtvq
 from common import images
 from common.pyramid import DIRECTIONS, MARGIN
 from gtvq import framing, levels
+from sgmaker.pools import pools_of
 from tests.support import scene, texture
 
 
@@ -32,8 +33,8 @@ def test_the_first_level_is_the_rectified_tuned_and_pooled_odd_response():
     for axis in (0, 1):
         expected = ndimage.correlate1d(expected, np.array([1, 3, 3, 1]) / 8, axis, mode="nearest")
     expected = expected[1::2, 1::2]
-    for pool in range(3):
-        np.testing.assert_allclose(pyramid.level(0, pool)[..., :DIRECTIONS], expected, atol=1e-4)
+    for pool in (pyramid.fields[0], *pools_of(pyramid)[0]):
+        np.testing.assert_allclose(pool[: pyramid.starts[1], :DIRECTIONS].reshape(expected.shape), expected, atol=1e-4)
         for axis in (0, 1):
             expected = ndimage.correlate1d(expected, np.array([1, 4, 6, 4, 1]) / 16, axis, mode="nearest")
 

@@ -90,5 +90,7 @@ def test_a_quarter_turn_turns_the_nodes_and_leaves_their_constellations():
     pairs = np.array([(index, turned[y, 119 - x]) for index, (x, y) in finest if (y, 119 - x) in turned]).T
     assert pairs.shape[1] > 0.95 * len(finest)
     assert np.mean((first.nodes[pairs[0], DIRECTION] - second.nodes[pairs[1], DIRECTION]) % TURN == TURN // 4) > 0.95
-    assert np.median(np.abs(first.constellations[pairs[0]] - second.constellations[pairs[1]]).max(axis=1)) < 2e-3
-    np.testing.assert_allclose(np.linalg.norm(first.constellations, axis=1), 1, atol=1e-3)
+    assert (
+        np.median(np.abs(first.constellations[pairs[0]].astype(int) - second.constellations[pairs[1]]).max(axis=1)) <= 1
+    )
+    np.testing.assert_allclose(np.linalg.norm(first.constellations, axis=1), 255, atol=2)
