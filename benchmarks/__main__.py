@@ -65,7 +65,7 @@ def main(
         "stages": lambda: [
             itertools.chain(stages.against_peers(folders[0]), of_each(recognition.enrolment)),
             stages.classic_match(folders[0]),
-            scaling.larger_images(folders[0]),
+            scaling.larger_images(folders[-1], scratch),
         ],
         "calls": lambda: [calls.every_call(folders[0], scratch), calls.file_shares(folders[0], scratch)],
         "commands": lambda: [commands.every_command(folders[0], scratch), commands.first_runs(folders[-1], scratch)],

@@ -17,10 +17,12 @@ from benchmarks import suite
 from benchmarks.stages import photograph
 from benchmarks.timing import Row, in_turn, seconds
 from common import images, store
-from common.blocks import Block, FeatureImage
-from common.pyramid import Pyramid
+from common.blocks import Block
+from common.discovery import Found
 from dylinkgm import Gallery
 from dylinkgm.parameters import THRESHOLD
+from gtvq import jobs as gtvq_jobs
+from sgmaker import jobs as sgmaker_jobs
 
 ROUNDS = 9
 
@@ -30,8 +32,8 @@ def _images(folder: Path, scratch: Path) -> dict[str, Path]:
     return {"128x128": suite.images_of(folder, "gallery")[0], "800x600": large}
 
 
-def _select(block: Block) -> store.Record:
-    return gtvq.select(replace(block))  # a copy has no saliency yet
+def _afresh(stage: Callable[..., object], block: Block, *arguments: object) -> None:
+    stage(replace(block), *arguments)  # a copy has no saliency yet
 
 
 def _add_and_remove(gallery: Gallery, image: Any) -> None:
@@ -45,9 +47,9 @@ def _calls(image: Any, classic: Any, pose: Any, examples: relational.Examples, o
     graph, pose_graph = sgmaker.graph_of(features), sgmaker.pose_graph(pyramid)
     return {
         "gtvq.decompose": partial(gtvq.decompose, image),
-        "gtvq.select": partial(_select, block),
+        "gtvq.select": partial(_afresh, gtvq.select, block),
         "avq.train": partial(avq.train, gtvq.select(block)),
-        "gtvq.quantize": partial(gtvq.quantize, block, features.map),
+        "gtvq.quantize": partial(_afresh, gtvq.quantize, block, features.map),
         "sgmaker.graph_of": partial(sgmaker.graph_of, features),
         "ClassicMatcher.match": partial(classic.matcher.match, graph, THRESHOLD),
         "gtvq.frame": partial(gtvq.frame, image, False),
@@ -81,53 +83,64 @@ def every_call(folder: Path, scratch: Path) -> Iterator[Row]:
     yield from table.values()
 
 
-def _pyramid(path: Path) -> Pyramid:
-    return gtvq.pyramid_of(gtvq.frame(images.read_image(path), False), False)
+def _from_image(job: Callable[[Found], store.Record], source: Path, target: Path) -> None:
+    store.write(target, job(Found(source, source, source.stem)))
 
 
-def _copy(source: Path | None, size: int, target: Path) -> Callable[[], object]:
-    """Reading and writing as many bytes with no format."""
-    data = bytes(size)
-    return lambda: (source and source.read_bytes(), target.write_bytes(data))
+def _from_file(job: Callable[[store.File], store.Record], source: Path, target: Path) -> None:
+    with store.opened(source) as file:
+        store.write(target, job(file))
 
 
-def _share(work: Callable[[Any], store.Record], source: Path, kind: Any, target: Path) -> tuple[float, float, float]:
-    """Median milliseconds of the work, of HDF5, and of its bytes alone. Without a `kind` the source is an image."""
-    rounds = []
+def _shares(in_memory: Callable[[], object], with_files: Callable[[Path], None], target: Path) -> Row:
+    """HDF5 is charged with all that the stage takes longer than in memory."""
+    rounds, plain = [], target.with_suffix(".bytes")
     for _ in range(ROUNDS):
-        values: list[Any] = [source]
-        reading = seconds(lambda: values.append(store.read(source, kind))) if kind else 0  # noqa: B023
-        working = seconds(lambda: values.append(work(values[-1])))  # noqa: B023
         target.unlink(missing_ok=True)
-        writing = seconds(partial(store.write, target, values[-1]))
-        del values[:]
-        copying = seconds(_copy(kind and source, target.stat().st_size, plain := target.with_suffix(".bytes")))
+        whole, work = seconds(partial(with_files, target)), seconds(in_memory)
+        rounds.append((whole, work, seconds(partial(plain.write_bytes, target.read_bytes()))))
         plain.unlink()
-        rounds.append((working, reading + writing, copying))
-    work_ms, hdf5_ms, bytes_ms = (1000 * statistics.median(column) for column in zip(*rounds, strict=True))
-    return work_ms, hdf5_ms, bytes_ms
+    whole, work, writing = (1000 * statistics.median(column) for column in zip(*rounds, strict=True))
+    return {
+        "ms": round(whole, 1),
+        "% HDF5": round(100 * (1 - work / whole)),
+        "% for a plain write of as many bytes": round(100 * writing / whole),
+    }
 
 
 def file_shares(folder: Path, scratch: Path) -> Iterator[Row]:
     """Each stage that takes one file at a time, as in a long batch."""
     map: Any = Gallery.enroll(folder / "gallery", "classic").model.map
-    block, features, pyramid, other = (scratch / f"share-{name}.h5" for name in ("block", "features", "pyramid", "out"))
+    block, features, pyramid, out = (scratch / f"share-{name}.h5" for name in ("block", "features", "pyramid", "out"))
     for size, image in _images(folder, scratch).items():
-        stages: dict[str, tuple[Callable[[Any], store.Record], Path, Any, Path]] = {
-            "gtvq decompose": (gtvq.decompose, image, None, block),
-            "gtvq select": (gtvq.select, block, Block, other),
-            "gtvq quantize": (partial(gtvq.quantize, map=map), block, Block, features),
-            "sgmaker input": (sgmaker.graph_of, features, FeatureImage, other),
-            "gtvq pyramid": (_pyramid, image, None, pyramid),
-            "sgmaker input, pose": (sgmaker.pose_graph, pyramid, Pyramid, other),
+        decomposed, levels = gtvq.decompose(image), partial(gtvq_jobs.pyramid, False, Found(image, image, ""))
+        stages: dict[str, tuple[Callable[[], object], Callable[[Path], None], Path]] = {
+            "gtvq decompose": (
+                partial(gtvq.decompose, image),
+                partial(_from_image, partial(gtvq_jobs.decompose, gtvq.Filters()), image),
+                block,
+            ),
+            "gtvq select": (
+                partial(_afresh, gtvq.select, decomposed),
+                partial(_from_file, partial(gtvq_jobs.select, gtvq.Selection()), block),
+                out,
+            ),
+            "gtvq quantize": (
+                partial(_afresh, gtvq.quantize, decomposed, map),
+                partial(_from_file, partial(gtvq_jobs.quantize, map, gtvq.Quantisation()), block),
+                features,
+            ),
+            "sgmaker input": (
+                partial(sgmaker.graph_of, gtvq.quantize(decomposed, map)),
+                partial(_from_file, partial(sgmaker_jobs.classic_input, sgmaker.Sampling()), features),
+                out,
+            ),
+            "gtvq pyramid": (levels, partial(_from_image, partial(gtvq_jobs.pyramid, False), image), pyramid),
+            "sgmaker input, pose": (
+                partial(sgmaker.pose_graph, levels()),
+                partial(_from_file, sgmaker_jobs.pose_input, pyramid),
+                out,
+            ),
         }
         for name, stage in stages.items():
-            work, hdf5, plain = _share(*stage)
-            yield {
-                "stage": name,
-                "image": size,
-                "work ms": round(work, 1),
-                "HDF5 ms": round(hdf5, 1),
-                "% HDF5": round(100 * hdf5 / (work + hdf5)),
-                "bytes alone ms": round(plain, 1),
-            }
+            yield {"stage": name, "image": size, **_shares(*stage)}

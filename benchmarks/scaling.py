@@ -7,11 +7,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
-from benchmarks import datasets, suite
+import gtvq
+from benchmarks import datasets, peers, suite
 from benchmarks.datasets import ObjectSet
-from benchmarks.stages import photograph
 from benchmarks.timing import Row, command, in_turn, seconds
+from common import images
 from common.batch import Batch
 from dylinkgm import Gallery
 
@@ -80,14 +82,15 @@ def more_objects(folder: Path, scratch: Path, views: int) -> Iterator[Row]:
     yield from _growth("toys", galleries, suite.images_of(folder, "rotation"), scratch)
 
 
-def larger_images(folder: Path) -> Iterator[Row]:
-    import gtvq
-
-    gallery = Gallery.enroll(folder / "gallery")
+def larger_images(folder: Path, scratch: Path) -> Iterator[Row]:
+    """From a JPEG of clutter to the answer, and from pixels to jets."""
+    gallery, sift = Gallery.enroll(folder / "gallery"), peers.enrol(peers.sift, folder / "gallery")
     for side in (192, 607, 1920):
-        image = photograph(side, side)
-        times = in_turn(partial(gallery.recognize, image), partial(gtvq.decompose, image), rounds=3)
-        yield {"pixels": image.size, "recognize ms": round(times[0], 1), "decompose ms": round(times[1], 1)}
+        image, path = images.resized(suite.backgrounds()[2], side, side), scratch / "clutter.jpg"
+        Image.fromarray(images.as_bytes(image)).save(path, quality=90)
+        rivals = partial(gallery.recognize, path), partial(sift, path), partial(gtvq.decompose, images.grey(image))
+        times = (round(each, 1) for each in in_turn(*rivals, rounds=3))
+        yield {"pixels": side**2, **dict(zip(("recognize ms", "SIFT ms", "decompose ms"), times, strict=True))}
 
 
 def batches(folder: Path, scratch: Path, most: int) -> Iterator[Row]:

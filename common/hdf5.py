@@ -3,6 +3,7 @@
 A stage's file is a few dozen small items, and h5py's `File` takes four times as long over each.
 """
 
+import mmap
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -12,7 +13,7 @@ from typing import Any
 
 import h5py
 import numpy as np
-from h5py import h5a, h5d, h5f, h5g, h5p, h5s, h5t
+from h5py import h5a, h5d, h5f, h5g, h5i, h5p, h5s, h5t
 
 from common.arrays import Array, Strips, strips
 
@@ -23,6 +24,7 @@ _ACCESS = h5p.create(h5p.FILE_ACCESS)
 _ACCESS.set_sieve_buf_size(0)
 _ACCESS.set_file_locking(False, True)
 _ACCESS.set_fclose_degree(h5f.CLOSE_STRONG)
+_ACCESS.set_alignment(4096, 64)  # of large datasets, for mapping them
 _UNDATED = h5p.create(h5p.DATASET_CREATE)
 _UNDATED.set_obj_track_times(False)
 _SCALAR = h5s.create(h5s.SCALAR)
@@ -68,28 +70,34 @@ class Group:
         in_file, in_memory = _types(SCALARS[kind])
         h5a.create(self.id, name.encode(), in_file, _SCALAR).write(np.array(value, SCALARS[kind]), in_memory)
 
-    def array(self, name: str, larger_streams: bool = False) -> Array | Strips:
-        """With `larger_streams`, an array of more than one strip stays on disk."""
+    def array(self, name: str) -> Array:
         dataset = h5d.open(self.id, name.encode())
-        shape, dtype = dataset.shape, _dtype(dataset.get_type().encode())
+        values = np.empty(dataset.shape, _dtype(dataset.get_type().encode()).newbyteorder("="))
+        dataset.read(h5s.ALL, h5s.ALL, values, _types(values.dtype)[1])
+        return values
+
+    def array_on_disk(self, name: str) -> Array | Strips:
+        """Rows are mapped, not copied. Only a dataset that another tool has repacked is read whole."""
+        dataset = h5d.open(self.id, name.encode())
+        shape, dtype, offset = dataset.shape, _dtype(dataset.get_type().encode()), dataset.get_offset()
+        if offset is None or not dtype.isnative:
+            return self.array(name)
 
         def rows(start: int, stop: int) -> Array:
-            values = np.empty((stop - start, *shape[1:]), dtype)
-            dataset.read(*_spaces(dataset, start, values), values, _types(dtype)[1])
-            return values
+            mapped = mmap.mmap(h5i.get_file_id(dataset).get_vfd_handle(), 0, access=mmap.ACCESS_READ)
+            return np.ndarray(shape, dtype, mapped, offset)[start:stop]
 
-        if larger_streams and len(list(strips(on_disk := Strips(shape, dtype, rows)))) > 1:
-            return on_disk
-        dataset.read(h5s.ALL, h5s.ALL, values := np.empty(shape, dtype), _types(dtype)[1])
-        return values
+        rows(0, 0)  # fails now if the file is too short
+        return Strips(shape, dtype, rows)
 
     def write_array(self, name: str, array: Array | Strips) -> None:
         in_file, in_memory = _types(array.dtype)
         dataset = h5d.create(self.id, name.encode(), in_file, h5s.create_simple(array.shape), _UNDATED)
         if isinstance(array, Strips):
             for rows in strips(array):
-                dataset.write(*_spaces(dataset, rows.start, values := array[rows]), values, in_memory)
-                del values  # before the next strip is made
+                space, shape = dataset.get_space(), (rows.stop - rows.start, *array.shape[1:])
+                space.select_hyperslab((rows.start, *[0] * (len(shape) - 1)), shape)
+                dataset.write(h5s.create_simple(shape), space, array[rows], in_memory)
         else:
             dataset.write(h5s.ALL, h5s.ALL, np.ascontiguousarray(array), in_memory)
 
@@ -114,13 +122,6 @@ class Group:
             dataset.id.write_direct_chunk((index, *[0] * len(shape)), chunk)
 
 
-def _spaces(dataset: h5d.DatasetID, start: int, values: Array) -> tuple[h5s.SpaceID, h5s.SpaceID]:
-    """Of `values` in memory, and as the dataset's rows from `start` on."""
-    in_file = dataset.get_space()
-    in_file.select_hyperslab((start, *[0] * (values.ndim - 1)), values.shape)
-    return h5s.create_simple(values.shape), in_file
-
-
 @cache
 def _types(dtype: np.dtype[Any]) -> tuple[h5t.TypeID, h5t.TypeID]:
     """In a file, and in memory."""
@@ -132,4 +133,4 @@ def _dtype(encoded: bytes) -> np.dtype[Any]:
     dtype: np.dtype[Any] = h5t.decode(encoded).dtype
     if dtype.kind not in "iufc":
         raise TypeError("an array does not hold numbers")
-    return dtype.newbyteorder("=")
+    return dtype

@@ -21,7 +21,7 @@ from common.atomic import replacing
 from common.errors import DylinkError
 
 FORMAT_VERSION = 1
-STREAMED = {"streamed": True}  # field metadata: if this array is large, it can stay on disk as `Strips`
+STREAMED = {"streamed": True}  # field metadata: this array can stay on disk as `Strips`
 _DTYPES: dict[Any, type] = {Floats: np.float32, Ints: np.int32, Bytes: np.uint8}
 
 
@@ -147,8 +147,10 @@ def _read_fields(group: hdf5.Group, record_type: Any, streaming: bool = False, p
             values[name] = Deflated(*group.chunks(name))
         elif is_dataclass(kind):
             values[name] = _read_fields(group.group(name), kind, streaming, pictures)
+        elif streaming and "streamed" in each.metadata:
+            values[name] = group.array_on_disk(name)
         else:
-            values[name] = group.array(name, streaming and "streamed" in each.metadata)
+            values[name] = group.array(name)
             if kind in _DTYPES:  # another tool may have saved it in double precision
                 values[name] = values[name].astype(_DTYPES[kind], casting="same_kind", copy=False)
     return record_type(**values)
