@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from avq.indexing import sample_of
-from common import images
+from common import images, store
 from common.batch import Batch
 from common.discovery import discover
 from common.errors import DylinkError
@@ -62,6 +62,18 @@ def _view(method: Any, photograph: Photograph) -> Views:
     if (view.picture == view.picture[0, 0]).all():
         raise DylinkError("has nothing to enrol: the picture is blank")
     return Views.of(view, method.side)
+
+
+def unseen(views: list[Views], old: Views) -> list[Views]:
+    """Those that `old` lacks. Pictures are compared unpacked, because not every zlib packs them alike."""
+    names = [store.as_utf8(view.names[0]) for view in views]
+    shared = set(names) & set(old.names)
+    known = {(name, store.digest(old.stored[index])) for index, name in enumerate(old.names) if name in shared}
+    return [
+        view
+        for name, view in zip(names, views, strict=True)
+        if name not in shared or (name, store.digest(view.stored[0])) not in known
+    ]
 
 
 def learned(method: Any, views: list[Views], seed: int, batch: Batch) -> Model:

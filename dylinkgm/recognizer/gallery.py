@@ -91,9 +91,8 @@ class Gallery:
         The rest stays as it is, until the gallery has doubled since its map was learned. Then all is learned anew.
         """
         method, batch, old = METHODS[self.method], batch or Batch(), self.model.views
-        known = set(zip(old.names, old.stored.chunks, strict=True))
         views = enrolment.views_of(method, enrolment.listed(photographs, name), batch)
-        fresh = [view for view in views if (store.as_utf8(view.names[0]), view.stored.chunks[0]) not in known]
+        fresh = enrolment.unseen(views, old)
         if len(fresh) < len(views):
             console.note(f"{len(views) - len(fresh)} of the views are enrolled already")
         if fresh and len(old) + len(fresh) >= 2 * self.trained_on:

@@ -1,11 +1,13 @@
 import csv
 import io
 import shutil
+import zlib
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from common import store
 from common.errors import DylinkError
 from dylinkgm import Gallery
 from tests.support import TOYS, refusal, rows, run, scene, toy
@@ -115,3 +117,10 @@ def test_explain_draws_a_picture_and_a_film(method, photos, probes, tmp_path):
     shutil.copy(probes / "car/4.png", tmp_path / "mine.png")
     with pytest.raises(DylinkError, match="not written by this command"):
         gallery.explain(toy("car"), tmp_path / "mine.png")
+
+
+def test_a_view_is_known_again_however_it_was_packed(photos, monkeypatch):
+    gallery = Gallery.enroll(photos)
+    monkeypatch.setattr(store.Deflated, "pack", lambda picture: zlib.compress(picture.tobytes(), 9))
+    gallery.add(photos)
+    assert len(gallery.model.views) == 8
