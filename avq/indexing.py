@@ -9,7 +9,7 @@ from avq.kohonen import learn
 from avq.parameters import Learning
 from common.arrays import Array, Bytes, Floats
 from common.errors import DylinkError
-from common.index import LABEL_LENGTH, LABEL_SIZE, RAW_LENGTH, RAW_SIZE, IndexMap, nearest_units, project
+from common.index import LABEL_NORM, LABEL_SIZE, RAW_NORM, RAW_SIZE, IndexMap, nearest_units, project
 
 SAMPLE_VIEWS = 320  # a larger gallery's map is learned from this many of its views
 BASIS_NODES = 16_000
@@ -25,7 +25,7 @@ def sample_of(count: int) -> list[int]:
     return [index * count // min(count, SAMPLE_VIEWS) for index in range(min(count, SAMPLE_VIEWS))]
 
 
-def train_index(sample: Sequence[Bytes], views: int, seed: int = 0) -> IndexMap:
+def train_index(sample: Sequence[Bytes], views: int, seed: int = Learning.seed) -> IndexMap:
     """A map for a gallery of `views`, from the constellations of its `sample_of`."""
     count = sum(map(len, sample))
     if not count:
@@ -44,13 +44,13 @@ def train_index(sample: Sequence[Bytes], views: int, seed: int = 0) -> IndexMap:
         for parent, members in zip(upper, np.split(order, ends[:-1]), strict=True)
     ]
     return IndexMap(
-        mean, basis, upper, np.stack(lower), errors / np.float32(LABEL_LENGTH), Learning().error_window, views
+        mean, basis, upper, np.stack(lower), errors / np.float32(LABEL_NORM), Learning().error_window, views
     )
 
 
 def _principal_axes(constellations: Bytes) -> tuple[Floats, Floats]:
-    mean = (constellations.mean(axis=0) / RAW_LENGTH).astype(np.float32)
-    centred = constellations / np.float32(RAW_LENGTH) - mean
+    mean = (constellations.mean(axis=0) / RAW_NORM).astype(np.float32)
+    centred = constellations / np.float32(RAW_NORM) - mean
     variances, axes = np.linalg.eigh((centred.T @ centred / len(centred)).astype(np.float64))
     strongest = np.arange(RAW_SIZE)[::-1][:LABEL_SIZE]
     basis = axes[:, strongest] / (variances[strongest] + RIDGE) ** WHITENING

@@ -21,6 +21,13 @@ def neighbourhood(size: int, radius: float, wrap: bool) -> tuple[Ints, Floats]:
     return offsets[inside].astype(np.int32), weights.astype(np.float32)
 
 
+def peak_gains(strengths: Floats, steps: Array, learning: Learning) -> Floats:
+    """The rest of Eq. 2.7: the nominal gain, times each sample's scaled magnitude, times 1 − t/t_max."""
+    return np.asarray(
+        learning.gain * strengths * (1 - steps / learning.iterations if learning.decay else 1), np.float32
+    )
+
+
 def learn(
     start: Floats, samples: Floats, strengths: Floats, learning: Learning, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
@@ -37,9 +44,8 @@ def learn(
     for first in console.progress(rounds, "rounds", len(rounds)) if len(rounds) > 1 else rounds:
         steps = np.arange(first, min(first + STEPS_AT_ONCE, count))
         order = rng.integers(len(samples), size=len(steps))
-        gains = learning.gain * strengths[order] * (1 - steps / count if learning.decay else 1)
-        errors = np.empty(len(steps), np.float32)
-        _learn(units, size, learning.wrap, offsets, weights, samples, order, gains.astype(np.float32), errors)
+        gains, errors = peak_gains(strengths[order], steps, learning), np.empty(len(steps), np.float32)
+        _learn(units, size, learning.wrap, offsets, weights, samples, order, gains, errors)
         partial = np.bincount(steps // window - first // window, errors)
         sums[first // window :][: len(partial)] += partial
     lengths = np.minimum(window, count - window * np.arange(len(sums)))
@@ -55,7 +61,7 @@ def _padded(vectors: Array) -> Floats:
 
 @inlined
 def _nearest(units: Floats, jets: Floats, index: int) -> tuple[int, float]:
-    """Eq. 2.3 and 2.4: the unit nearest to one of the jets, and its distance. Both arrays are `_padded`."""
+    """Eq. 2.3 and Eq. 2.4: the unit nearest to one of the jets, and its distance. Both arrays are `_padded`."""
     depth = units.shape[1]
     winner, least = 0, np.float32(3e38)
     for unit in range(len(units)):
@@ -82,7 +88,7 @@ def _learn(
     gains: Floats,
     errors: Floats,
 ) -> None:
-    """Eq. 2.5: move the winner and its neighbourhood towards each sample in turn."""
+    """Eq. 2.5 and Eq. 2.6: the winner and its neighbourhood, and no others, move towards each sample in turn."""
     depth = units.shape[1]
     for step in range(len(order)):
         winner, errors[step] = _nearest(units, samples, order[step])

@@ -54,9 +54,16 @@ def against_peers(folder: Path) -> Iterator[Row]:
             11,
         )
     jets = MiniBlock.joined([gtvq.select(gtvq.decompose(path)) for path in suite.images_of(folder, "gallery")[:40]])
-    som = minisom.MiniSom(15, 15, jets.bank.depth, sigma=1.0, learning_rate=0.3, random_seed=0)
+    learning = avq.Learning()
+    som = minisom.MiniSom(
+        learning.size, learning.size, jets.bank.depth, learning.radius / 3, learning.gain, random_seed=0
+    )
     yield race(
-        "train 40,000 steps", partial(avq.train, jets), "MiniSom", partial(som.train_random, jets.jets, 40_000), 3
+        f"train {learning.iterations:,} steps",
+        partial(avq.train, jets),
+        "MiniSom",
+        partial(som.train_random, jets.jets, learning.iterations),
+        3,
     )
 
 

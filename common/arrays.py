@@ -1,7 +1,7 @@
 """Array types, and the few operations on them that every stage needs."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +10,11 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Floats = NDArray[np.float32]
+Complexes = NDArray[np.complex64]
 Ints = NDArray[np.int32]
+Shorts = NDArray[np.int16]
 Bytes = NDArray[np.uint8]
+SignedBytes = NDArray[np.int8]
 Mask = NDArray[np.bool_]
 
 STRIP_BYTES = 48 << 20
@@ -26,8 +29,8 @@ class Strips:
     fetch: Callable[[int, int], Array]
 
     def __getitem__(self, rows: slice) -> Array:
-        start, stop, _ = rows.indices(self.shape[0])
-        return self.fetch(start, stop)
+        start, stop, step = rows.indices(self.shape[0])
+        return self.fetch(start, stop)[::step]
 
 
 def strips(array: Array | Strips) -> Iterator[slice]:
@@ -68,7 +71,7 @@ def starts_of(counts: Array | list[int]) -> Ints:
 
 
 class Growing:
-    """An array that rows are added to. Unlike a list to concatenate, it never holds them twice."""
+    """An array that rows are added to until it is taken. Unlike a list to concatenate, it never holds them twice."""
 
     def __init__(self) -> None:
         self._bytes = bytearray()
@@ -77,10 +80,18 @@ class Growing:
     def add(self, rows: Array) -> None:
         if self._row is None:
             self._row = np.dtype((rows.dtype, rows.shape[1:]))
+        if rows.shape[1:] != self._row.shape:
+            raise ValueError("the rows differ in shape")
         self._bytes += np.ascontiguousarray(rows, self._row.base).data
 
     def array(self) -> Array:
         return np.frombuffer(self._bytes, self._row)
+
+
+def in_runs(starts: Ints, chosen: Array) -> tuple[Mask, Ints]:
+    """Which items belong to the runs at these rising indices, and where those runs start once they are alone."""
+    counts = np.diff(starts)
+    return np.repeat(np.isin(np.arange(len(counts)), chosen), counts), starts_of(counts[chosen])
 
 
 def percent_of_range(values: Array, percent: float) -> float:
@@ -96,3 +107,9 @@ def disc(radius: float) -> Ints:
     distance = np.hypot(*offsets.T)
     order = np.argsort(distance, kind="stable")
     return np.asarray(offsets[order[distance[order] <= radius]], np.int32)
+
+
+def check_indices(indices: Iterable[tuple[Array, int]]) -> None:
+    """Kernels index without checks, so a record checks each (array, limit) of indices when it is made."""
+    if any(array.size and not 0 <= array.min() <= array.max() < limit for array, limit in indices):
+        raise ValueError("an index is out of range")

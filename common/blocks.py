@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, Strips, lengths, strips, unit
+from common.arrays import Array, Complexes, Floats, Ints, Strips, check_indices, lengths, strips, unit
 from common.maps import Bank, VectorMap
-from common.store import STREAMED, Record, check_indices
+from common.store import STREAMED, Record
 from common.views import View
 
 NO_LABEL = -1
@@ -23,12 +23,15 @@ class Block(Record):
     wavelengths: Array  # of each frequency, the lowest first
     jet_range: Ints  # the first frequency and the one past the last, of the jets that go on to the map
     saliency_range: Ints
-    jets: Array | Strips = field(metadata=STREAMED)  # complex64 (rows, cols, frequency, orientation)
+    jets: Complexes | Strips = field(metadata=STREAMED)  # (rows, cols, frequency, orientation)
     magnitudes: Floats | None = None  # of a normalised block: the length that each jet had
 
     def __post_init__(self) -> None:
         if self.jets.shape[2:] != (len(self.wavelengths), self.bank.orientations):
             raise ValueError("the jets do not fit the filters")
+        jets, saliency = (self.wavelengths[slice(*chosen)] for chosen in (self.jet_range, self.saliency_range))
+        if len(jets) != self.bank.frequencies or not len(saliency):
+            raise ValueError("a range of frequencies does not fit the filters")
 
     def responses(self, rows: slice) -> Array:
         """The unnormalised jets of these rows."""

@@ -104,14 +104,19 @@ def parameter_options(kind: type[Parameters], argument: str = "parameters") -> D
 
         decorated: Command = run
         for each in reversed(fields(kind)):
-            name, choices = flag(each.name), each.metadata["choices"]
-            if isinstance(each.default, bool):
-                name += "/--no-" + name[2:]
-            value_type = click.Choice(choices) if choices else type(each.default)
-            decorated = click.option(name, type=value_type, default=each.default, help=each.metadata["help"])(decorated)
+            decorated = parameter_option(kind, each.name)(decorated)
         return decorated
 
     return decorate
+
+
+def parameter_option(kind: type[Parameters], name: str, **changes: Any) -> Decorator:
+    """The option for one field of `kind`."""
+    (field,) = (each for each in fields(kind) if each.name == name)
+    names, choices = flag(name), field.metadata["choices"]
+    names += f"/--no-{names[2:]}" * isinstance(field.default, bool)
+    value_type = click.Choice(choices) if choices else type(field.default)
+    return click.option(names, type=value_type, **{"default": field.default, "help": field.metadata["help"]} | changes)
 
 
 def given(name: str) -> bool:

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from common import console
 from common.batch import Submit, attempt
 from common.errors import DylinkError
 from common.interrupts import cleaning_up
@@ -51,6 +52,8 @@ def workers(address: str, work: Callable[[Any], Any]) -> Iterator[tuple[Submit, 
         raise DylinkError(f"no Dask scheduler answers at {address}") from error
     with client, cleaning_up(lambda: _forget(client, name)):
         try:
+            if not client.nthreads():
+                console.note(f"{address}: waiting up to {WAIT_SECONDS} seconds for a worker")
             client.wait_for_workers(1, timeout=WAIT_SECONDS)
             client.register_plugin(Holder(pickle.dumps(work)), name=name)
             threads = sum(client.nthreads().values())

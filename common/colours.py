@@ -5,7 +5,7 @@ import numpy as np
 from common.arrays import Array, Bytes, Floats, Ints
 from common.compiled import inlined, kernel, single
 from common.lanes import bilinear, load, store
-from common.pyramid import MARGIN, SIZES
+from common.pyramid import on_level
 
 CHROMA_SCALE = 50  # chroma values for a ratio of e
 DARK = 0.03  # of the brightest value is added to every channel, so that noise in the dark has no colour
@@ -59,12 +59,10 @@ def sample_swatch(
 
     They are zero where `wanted` is less than `least`, and outside the picture.
     """
-    rows, cols, gain = shapes[level, 0], shapes[level, 1], 0.5 / SIZES[level]
+    rows, cols = shapes[level, 0], shapes[level, 1]
     for row in range(0, SWATCH, stride):
         for col in range(0, SWATCH, stride):
-            u, v = (col + 0.5) * width / SWATCH, (row + 0.5) * height / SWATCH
-            x = single((pose[0] * u + pose[1] * v + pose[2]) * gain + (MARGIN - 1) / 2)
-            y = single((pose[3] * u + pose[4] * v + pose[5]) * gain + (MARGIN - 1) / 2)
+            x, y = on_level(pose, (col + 0.5) * width / SWATCH, (row + 0.5) * height / SWATCH, level)
             red = blue = on_object = light = single(0)
             if wanted[row, col] >= least and 0 <= x < cols - 1 and 0 <= y < rows - 1:
                 at = (starts[level] + int(y) * cols + int(x)) * 4

@@ -6,7 +6,7 @@ import json
 import math
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -21,6 +21,11 @@ verbose = False  # commands turn this on unless they get --quiet; calls from Pyt
 def note(message: str) -> None:
     if verbose:
         print(printable(message), file=sys.stderr)
+
+
+def some(names: Sequence[str]) -> str:
+    """The first few, for a message."""
+    return ", ".join(names[:8]) + ", ..." * (len(names) > 8)
 
 
 def complain(message: str) -> None:

@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Array, Bytes, Growing, Ints, starts_of
+from common.arrays import Array, Bytes, Growing, Ints, Shorts, SignedBytes, check_indices, in_runs, starts_of
 from common.colours import SWATCH, swatch_of
 from common.errors import DylinkError
 from common.index import LABEL_SIZE, RAW_SIZE, IndexMap
 from common.pyramid import MARGIN, MAX_LEVELS, in_picture, level_starts
-from common.store import Record, check_indices
-from common.views import View, Views
+from common.store import Record
+from common.views import BLANK, View, Views
 
 LONGEST_VIEW = 176  # pixels, with the margin
 
@@ -37,7 +37,7 @@ class PoseGraph(Record):
     view: View
     is_model: bool
     shapes: Ints  # (levels, 2): rows and columns of the fields that the nodes lie on
-    nodes: Array  # (nodes, COLUMNS)
+    nodes: Shorts  # (nodes, COLUMNS)
     constellations: Bytes  # (nodes, RAW_SIZE)
     colours: Bytes  # (points, 4): red, green, blue and object mask at every point of the fields
 
@@ -73,10 +73,10 @@ class Subgraphs:
     """The labelled nodes of one or more views, view after view."""
 
     views: Views
-    swatches: Array  # (views, 3, SWATCH, SWATCH) int8
+    swatches: SignedBytes  # (views, 3, SWATCH, SWATCH)
     starts: Ints
-    nodes: Array  # (nodes, COLUMNS)
-    labels: Array  # (nodes, LABEL_SIZE) int8
+    nodes: Shorts  # (nodes, COLUMNS)
+    labels: SignedBytes  # (nodes, LABEL_SIZE)
     units: Ints  # the unit of the map that each node is filed under
 
     @property
@@ -88,7 +88,7 @@ class Subgraphs:
         if not graph.is_model:
             raise DylinkError("was framed as a scene; a model needs `gtvq pyramid --views`")
         if not len(graph.nodes):
-            raise DylinkError("has nothing to enrol: the picture is blank")
+            raise DylinkError(BLANK)
         labels = index.labels_of(graph.constellations)
         views = views or Views.of(graph.view, LONGEST_VIEW)
         height, width = (side - 2 * MARGIN for side in graph.view.picture.shape[:2])
@@ -102,7 +102,7 @@ class Subgraphs:
         views, columns = [], [Growing() for _ in range(5)]
         for part in parts:
             views.append(part.views)
-            own = part.swatches, np.diff(part.starts), part.nodes, part.labels, part.units
+            own: tuple[Array, ...] = part.swatches, np.diff(part.starts), part.nodes, part.labels, part.units
             for column, rows in zip(columns, own, strict=True):
                 column.add(rows)
         swatches, counts, nodes, labels, units = (column.array() for column in columns)
@@ -114,12 +114,11 @@ class Subgraphs:
 
     def taken(self, indices: Array) -> "Subgraphs":
         """The views at these rising indices."""
-        counts = np.diff(self.starts)
-        kept = np.repeat(np.isin(np.arange(len(counts)), indices), counts)
+        kept, starts = in_runs(self.starts, indices)
         return Subgraphs(
             self.views.taken(indices),
             self.swatches[indices],
-            starts_of(counts[indices]),
+            starts,
             self.nodes[kept],
             self.labels[kept],
             self.units[kept],

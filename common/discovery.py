@@ -36,10 +36,11 @@ class Found:
         return str(self.path)
 
 
-def discover(arguments: Sequence[Path], suffixes: frozenset[str] = IMAGES) -> Iterator[Found]:
+def discover(arguments: Sequence[Path], suffixes: frozenset[str] = IMAGES, name: str | None = None) -> Iterator[Found]:
     """Each file argument, and each folder's files with these suffixes, recursively and sorted.
 
     A missing file is passed on, to fail when it is read, so that a batch carries on past it.
+    With a `name` they all show that object.
     """
     absolute = [Path(os.path.abspath(path)) for path in arguments]  # noqa: PTH100 - links keep their names
     root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in absolute]))
@@ -49,11 +50,11 @@ def discover(arguments: Sequence[Path], suffixes: frozenset[str] = IMAGES) -> It
         if given.is_dir():
             for below in _walk(given, (), suffixes, frozenset()):
                 count += 1
-                name = below[0] if len(below) > 1 else base.name or Path(below[0]).stem
-                yield Found(given.joinpath(*below), base.joinpath(*below), name)
+                own = below[0] if len(below) > 1 else base.name or Path(below[0]).stem
+                yield Found(given.joinpath(*below), base.joinpath(*below), name or own)
         else:
             count += 1
-            yield Found(given, base, base.parent.name or given.stem)
+            yield Found(given, base, name or base.parent.name or given.stem)
     if not count:
         noun = "images" if suffixes == IMAGES else "HDF5 files"
         raise DylinkError(f"{', '.join(map(str, arguments))}: no {noun} found")

@@ -26,7 +26,7 @@ Painter = Callable[[Axes, Any], None]
 
 SIGNATURE = "Drawn by dylink"
 DPI = 100
-BLUE, ORANGE, GREEN, YELLOW, GREY = "#0072b2", "#d55e00", "#009e73", "#f0e442", "#9a9a9a"
+BLUE, ORANGE, GREEN, YELLOW, GREY, SKY = "#0072b2", "#d55e00", "#009e73", "#f0e442", "#9a9a9a", "#56b4e9"
 MOST_TILES = 1024  # in one array of jet images
 _STYLE: Any = {
     "text.parse_math": False,  # names stay text

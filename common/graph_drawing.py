@@ -25,7 +25,7 @@ def draw_lines(axes: Axes, starts: Array, ends: Array, **style: object) -> LineC
 def draw_graph(axes: Axes, graph: Graph, labelled: bool, title: str = "") -> None:
     """A node's text is its number and its label, as in figure 5.13."""
     figures.draw_view(axes, graph.view, title)
-    draw_lines(axes, *graph.positions[graph.edges.T], color="#56b4e9", linewidth=0.6, alpha=0.8)
+    draw_lines(axes, *graph.positions[graph.edges.T], color=figures.SKY, linewidth=0.6, alpha=0.8)
     axes.scatter(
         graph.positions[:, 0],
         graph.positions[:, 1],

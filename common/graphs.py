@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, starts_of
+from common.arrays import Array, Floats, Ints, check_indices, in_runs, starts_of
 from common.errors import DylinkError
 from common.maps import MapTag, VectorMap
-from common.store import Record, check_indices
-from common.views import CLASSIC_SIDE, View, Views
+from common.store import Record
+from common.views import BLANK, CLASSIC_SIDE, View, Views
 
 MAX_NODES = 4000  # of one object
 
@@ -56,7 +56,7 @@ class ModelGraph(Record):
     @classmethod
     def of(cls, graph: Graph, map: VectorMap, views: Views | None = None) -> "ModelGraph":
         if not len(graph.labels):
-            raise DylinkError("has nothing to enrol: the picture is blank")
+            raise DylinkError(BLANK)
         views = views or Views.of(graph.view, CLASSIC_SIDE)
         return cls(
             map, views, starts_of([len(graph.labels)]), graph.positions, graph.labels, graph.saliency, graph.edges
@@ -79,11 +79,10 @@ class ModelGraph(Record):
 
     def taken(self, indices: Array) -> "ModelGraph":
         """The views at these rising indices."""
-        counts = np.diff(self.starts)
-        kept = np.repeat(np.isin(np.arange(len(counts)), indices), counts)
+        kept, starts = in_runs(self.starts, indices)
         edges = (kept.cumsum(dtype=np.int32) - 1)[self.edges[kept[self.edges[:, 0]]]]
         columns = self.positions[kept], self.labels[kept], self.saliency[kept]
-        return ModelGraph(self.map, self.views.taken(indices), starts_of(counts[indices]), *columns, edges)
+        return ModelGraph(self.map, self.views.taken(indices), starts, *columns, edges)
 
     def graph(self, index: int) -> Graph:
         nodes = slice(*(ends := self.starts[index : index + 2]))

@@ -5,6 +5,7 @@ A stage's file is a few dozen small items, and h5py's `File` takes four times as
 
 import mmap
 import os
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
@@ -15,7 +16,7 @@ import h5py
 import numpy as np
 from h5py import h5a, h5d, h5f, h5g, h5i, h5p, h5s, h5t
 
-from common.arrays import Array, Strips, strips
+from common.arrays import Array, Bytes, Strips, strips
 
 SCALARS = {str: h5py.string_dtype(), bool: np.dtype(bool), int: np.dtype(np.int64), float: np.dtype(np.float64)}
 
@@ -63,7 +64,10 @@ class Group:
 
     def attribute(self, name: str, kind: type) -> Any:
         """`kind` is one of SCALARS."""
-        h5a.open(self.id, name.encode()).read(value := np.empty((), SCALARS[kind]), _types(SCALARS[kind])[1])
+        attribute, value = h5a.open(self.id, name.encode()), np.empty((), SCALARS[kind])
+        if attribute.get_space().get_simple_extent_npoints() != 1:  # `read` would not check
+            raise ValueError(f"{name} is not one value")
+        attribute.read(value, _types(value.dtype)[1])
         return value.item().decode() if kind is str else value.item()
 
     def write_attribute(self, name: str, kind: type, value: Any) -> None:
@@ -76,11 +80,11 @@ class Group:
         dataset.read(h5s.ALL, h5s.ALL, values, _types(values.dtype)[1])
         return values
 
-    def array_on_disk(self, name: str) -> Array | Strips:
-        """Rows are mapped, not copied. Only a dataset that another tool has repacked is read whole."""
+    def array_on_disk(self, name: str, wanted: type) -> Array | Strips:
+        """Rows are mapped, not copied. Only a dataset that another tool has repacked or converted is read whole."""
         dataset = h5d.open(self.id, name.encode())
         shape, dtype, offset = dataset.shape, _dtype(dataset.get_type().encode()), dataset.get_offset()
-        if offset is None or not dtype.isnative:
+        if offset is None or dtype != wanted:
             return self.array(name)
 
         def rows(start: int, stop: int) -> Array:
@@ -108,10 +112,18 @@ class Group:
         self.write_array(name, np.array(texts, SCALARS[str]))
 
     def chunks(self, name: str) -> tuple[tuple[int, ...], tuple[bytes, ...]]:
-        """The shape of the pictures that `write_chunks` wrote, and their bytes."""
-        dataset = h5d.open(self.id, name.encode())
-        count, *shape = dataset.shape
-        return tuple(shape), tuple(dataset.read_direct_chunk((index, *[0] * len(shape)))[1] for index in range(count))
+        """The shape of a dataset's 8-bit pictures, and each one deflated."""
+        dataset = h5py.Group(self.id)[name]
+        (count, *shape), filters = dataset.shape, dataset.id.get_create_plist().get_nfilters()
+        if dataset.dtype != np.uint8:
+            raise TypeError("the pictures are not of 8 bits")
+        as_written = (dataset.chunks, dataset.compression, filters) == ((1, *shape), "gzip", 1)
+
+        def chunk(index: int) -> bytes:
+            skipped, packed = dataset.id.read_direct_chunk((index, *[0] * len(shape))) if as_written else (1, b"")
+            return deflated(dataset[index]) if skipped else packed
+
+        return tuple(shape), tuple(map(chunk, range(count)))
 
     def write_chunks(self, name: str, shape: tuple[int, ...], chunks: Sequence[bytes]) -> None:
         """A gzip dataset of 8-bit pictures that are deflated already."""
@@ -120,6 +132,10 @@ class Group:
         )
         for index, chunk in enumerate(chunks):
             dataset.id.write_direct_chunk((index, *[0] * len(shape)), chunk)
+
+
+def deflated(picture: Bytes) -> bytes:
+    return zlib.compress(picture.tobytes(), 1)
 
 
 @cache

@@ -62,6 +62,8 @@ def _decode(file: BinaryIO, suffix: str) -> Array:
     file.seek(0)
     if not start:
         raise DylinkError("the file is empty")
+    if start.startswith(b"\x89HDF"):
+        raise DylinkError("an HDF5 file, not an image")
     unreadable = "HEIC" if start[8:12] in _HEIC_BRANDS else UNREADABLE.get(suffix)
     if unreadable and not start.startswith(b"\xff\xd8"):
         raise DylinkError(f"{unreadable} cannot be read; export it as JPEG, PNG or TIFF")

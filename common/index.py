@@ -5,15 +5,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Array, Bytes, Floats, Ints, aligned, aligned_copy
+from common.arrays import Array, Bytes, Floats, Ints, SignedBytes, aligned, aligned_copy
 from common.compiled import inlined, kernel
 from common.lanes import Lanes, empty_ranking, load, ranked, squared_distance, store, total
 from common.store import Record
 
 RAW_SIZE = 156  # a constellation: 13 points of 12 directions
-RAW_LENGTH = 255  # constellations are uint8 vectors of this length
-LABEL_SIZE = 48
-LABEL_LENGTH = 200  # labels are int8 vectors of this length
+RAW_NORM = 255  # its Euclidean length, as uint8
+LABEL_SIZE = 48  # `_project` is written for three times 16
+LABEL_NORM = 200  # a label's Euclidean length, as int8
 BEAM = 3  # units of the upper level whose own maps are searched
 MAX_UNITS = 256  # of one map
 ITEMS = 2**14
@@ -24,8 +24,8 @@ class IndexMap(Record):
     kind: ClassVar[str] = "index map"
     mean: Floats  # (RAW_SIZE,), of constellations at length 1
     basis: Floats  # (RAW_SIZE, LABEL_SIZE)
-    upper: Array  # (units, LABEL_SIZE) int8; a square map, row by row
-    lower: Array  # (units of upper, units, LABEL_SIZE) int8: a square map under each of those
+    upper: SignedBytes  # (units, LABEL_SIZE): a square map, row by row
+    lower: SignedBytes  # (units of upper, units, LABEL_SIZE): a square map under each of those
     errors: Floats  # of the upper map while it learned
     error_window: int
     trained_on: int  # views
@@ -56,7 +56,7 @@ class IndexMap(Record):
 
 def project(constellations: Bytes, mean: Floats, basis: Floats) -> Array:
     labels = np.empty((len(constellations), LABEL_SIZE), np.int8)
-    _project(constellations, -RAW_LENGTH * (mean @ basis), aligned_copy(basis), labels, aligned(3, RAW_SIZE + 4))
+    _project(constellations, -RAW_NORM * (mean @ basis), aligned_copy(basis), labels, aligned(3, RAW_SIZE + 4))
     return labels
 
 
@@ -89,7 +89,7 @@ def _project(raw: Bytes, offset: Floats, basis: Floats, labels: Array, scratch: 
 
 @inlined
 def _round(first: Lanes, second: Lanes, third: Lanes, scratch: Floats, label: Array) -> None:
-    gain = LABEL_LENGTH / np.sqrt(total(first * first + second * second + third * third) + 1e-20)
+    gain = LABEL_NORM / np.sqrt(total(first * first + second * second + third * third) + 1e-20)
     store(scratch, 0, first * gain)
     store(scratch, 16, second * gain)
     store(scratch, 32, third * gain)

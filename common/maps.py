@@ -73,7 +73,7 @@ class VectorMap(Record):
         return self.vectors.reshape(self.hits.size, -1)
 
     def quantize(self, jets: Floats) -> tuple[Ints, Floats]:
-        """Eq. 2.10 and 3.2: each of the (n, d) unit jets' label and error."""
+        """Eq. 2.10 and Eq. 3.2: each of the (n, d) unit jets' label and error."""
         labels, errors = np.empty(len(jets), np.int32), np.empty(len(jets), np.float32)
         halves, step = lengths(self.units) ** 2 / 2, 1 + SCORES_AT_ONCE // len(self.units)
         for part in (slice(start, start + step) for start in range(0, len(jets), step)):

@@ -7,10 +7,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from common.arrays import Array, Floats, Ints, starts_of
+from common.compiled import inlined, single
 from common.store import Record
 from common.views import View
 
 MARGIN = 6  # pixels of backdrop round a view's picture, and round every level made from it
+CORNER = MARGIN - 0.5  # x and y of the top left corner inside the margin; pixel centres are whole numbers
 STEP = 2**0.5  # a level's pixels against the next finer level's
 MAX_LEVELS = 16
 SIZES = (STEP ** np.arange(MAX_LEVELS)).astype(np.float32)  # of each level's pixels
@@ -57,6 +59,14 @@ def level_starts(shapes: Ints) -> Ints:
     return starts_of(shapes.prod(axis=1))
 
 
+@inlined
+def on_level(pose: Array, u: float, v: float, level: int) -> tuple[float, float]:
+    """Where a `pose` takes (u, v), in the points of a level's field. A pose counts pixels from the CORNER."""
+    gain, origin = 0.5 / SIZES[level], (MARGIN - 1) / 2
+    x, y = pose[0] * u + pose[1] * v + pose[2], pose[3] * u + pose[4] * v + pose[5]
+    return single(x * gain + origin), single(y * gain + origin)
+
+
 def in_picture(points: Array, levels: Array) -> Array:
     """(x, y) points of these levels' fields, in the pixels of the view's picture."""
-    return np.asarray((2 * points + 1 - MARGIN) * STEP ** levels[:, None] + MARGIN - 0.5)
+    return np.asarray((2 * points + 1 - MARGIN) * STEP ** levels[:, None] + CORNER)

@@ -38,7 +38,7 @@ class Recipe:
         history: dict[str, None] = {}
         parameters: dict[str, Any] = {}
         fingerprint = store.digest(_version(), self.product.kind, self.variant, json.dumps(self._settings))
-        for source in (*inputs, *self._also_read):
+        for source in (*self._also_read, *inputs):  # an input's own parameters outrank those behind its map
             history |= dict.fromkeys(source.history)
             parameters |= source.parameters
             fingerprint = store.digest(fingerprint, source.fingerprint)
@@ -111,20 +111,23 @@ class _Conversion:
     destination: Destination
 
     def from_image(self, convert: Callable[[Found], Record], found: Found) -> bool:
-        return self._update(found, of_image(found), partial(convert, found))
+        return self._update(found, of_image(found), partial(convert, found), 0)
 
     def from_file(self, convert: Callable[[File], Record], found: Found) -> bool:
         with store.opened(found.path) as file:
-            return self._update(found, of_file(file), partial(convert, file))
+            return self._update(found, of_file(file), partial(convert, file), found.path.stat().st_mtime_ns)
 
-    def _update(self, found: Found, source: Provenance, make: Callable[[], Record]) -> bool:
-        """Whether the output had to be made."""
+    def _update(self, found: Found, source: Provenance, make: Callable[[], Record], changed: int) -> bool:
+        """Whether the output had to be made.
+
+        A file that another tool edits keeps its fingerprint, so the time when it `changed` counts too.
+        """
         target = self.destination.of(found, self.recipe.also_reads)
         folder = target.resolve().parent
         image = source.image and store.as_utf8(os.path.relpath(source.image, folder))
         provenance = replace(self.recipe.provenance([source]), image=image)
         if old := store.check_replaceable(target, self.recipe.product):
-            if old.fingerprint == provenance.fingerprint:
+            if old.fingerprint == provenance.fingerprint and changed <= target.stat().st_mtime_ns:
                 if target.stat().st_mtime_ns < max(
                     path.stat().st_mtime_ns for path in (found.path, *self.recipe.also_reads)
                 ):
@@ -163,8 +166,7 @@ def convert_images(
 ) -> None:
     """One output from each image."""
     conversion = _Conversion(recipe, Destination.given(out, inputs))
-    found = (replace(each, name=name or each.name) for each in discover(inputs))
-    _count(batch.map(partial(conversion.from_image, convert), found), out)
+    _count(batch.map(partial(conversion.from_image, convert), discover(inputs, name=name)), out)
 
 
 def convert_each(

@@ -5,7 +5,7 @@ import json
 import os
 import typing
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import Field, dataclass, field, fields, is_dataclass
 from functools import cache
@@ -16,13 +16,23 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 
 from common import hdf5
-from common.arrays import Array, Bytes, Floats, Ints
+from common.arrays import Array, Bytes, Complexes, Floats, Ints, Shorts, SignedBytes, Strips
 from common.atomic import replacing
 from common.errors import DylinkError
 
+PathLike = str | os.PathLike[str]
+
 FORMAT_VERSION = 1
 STREAMED = {"streamed": True}  # field metadata: this array can stay on disk as `Strips`
-_DTYPES: dict[Any, type] = {Floats: np.float32, Ints: np.int32, Bytes: np.uint8}
+_DTYPES: dict[Any, type] = {
+    Floats: np.float32,
+    Complexes: np.complex64,
+    Ints: np.int32,
+    Shorts: np.int16,
+    Bytes: np.uint8,
+    SignedBytes: np.int8,
+}
+_CAUSES = ("signature", "not an HDF5 file"), ("n't match", "this program has it open with h5py; close it first")
 
 
 class Record:
@@ -65,10 +75,6 @@ class Deflated:
     shape: tuple[int, ...]
     chunks: tuple[bytes, ...]
 
-    @staticmethod
-    def pack(picture: Bytes) -> bytes:
-        return zlib.compress(picture.tobytes(), 1)
-
     def __getitem__(self, index: int) -> Bytes:
         try:
             return np.frombuffer(zlib.decompress(self.chunks[index]), np.uint8).reshape(self.shape)
@@ -85,13 +91,13 @@ def digest(*parts: Array | bytes | str) -> str:
 
 
 def as_utf8(text: str) -> str:
-    """`text` with any bytes of a file name that are not UTF-8 spelled out."""
-    return text.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+    """`text` with NUL, and any bytes of a file name that are not UTF-8, spelled out."""
+    return text.replace("\0", "\\x00").encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
-def write(path: Path, record: Record, provenance: Provenance | None = None, durable: bool = False) -> None:
+def write(path: PathLike, record: Record, provenance: Provenance | None = None, durable: bool = False) -> None:
     """Write `record` whole or not at all. Only a file of the same kind is replaced."""
-    provenance = provenance or Provenance()
+    path, provenance = Path(path), provenance or Provenance()
     check_replaceable(path, type(record))
     root = _Root(
         record.kind,
@@ -147,12 +153,14 @@ def _read_fields(group: hdf5.Group, record_type: Any, streaming: bool = False, p
             values[name] = Deflated(*group.chunks(name))
         elif is_dataclass(kind):
             values[name] = _read_fields(group.group(name), kind, streaming, pictures)
-        elif streaming and "streamed" in each.metadata:
-            values[name] = group.array_on_disk(name)
-        else:
+        elif kind not in _DTYPES:
             values[name] = group.array(name)
-            if kind in _DTYPES:  # another tool may have saved it in double precision
-                values[name] = values[name].astype(_DTYPES[kind], casting="same_kind", copy=False)
+        else:  # another tool may have saved it in double precision
+            streams = streaming and "streamed" in each.metadata
+            array = group.array_on_disk(name, _DTYPES[kind]) if streams else group.array(name)
+            values[name] = (
+                array if isinstance(array, Strips) else array.astype(_DTYPES[kind], casting="same_kind", copy=False)
+            )
     return record_type(**values)
 
 
@@ -191,13 +199,13 @@ class File:
 
 @contextmanager
 def opened(path: Path) -> Iterator[File]:
-    if path.is_dir():
-        raise DylinkError(f"{path}: is a folder, not a file")
+    if path.exists() and not path.is_file():
+        raise DylinkError(f"{path}: " + ("is a folder, not a file" if path.is_dir() else "not an ordinary file"))
     with ExitStack() as stack:
         try:
             group = stack.enter_context(hdf5.opened(path))
         except OSError as error:
-            cause = "the file is cut short or damaged" if "signature" not in str(error) else "not an HDF5 file"
+            cause = next((cause for words, cause in _CAUSES if words in str(error)), "the file is cut short or damaged")
             raise DylinkError(f"{path}: {os.strerror(error.errno) if error.errno else cause}") from error
         yield File(path, group)
 
@@ -208,8 +216,8 @@ def header(path: Path) -> tuple[str, Provenance]:
         return file.kind, file.provenance
 
 
-def read(path: Path, *types: type[R], pictures: bool = True) -> R:
-    with opened(path) as file:
+def read(path: PathLike, *types: type[R], pictures: bool = True) -> R:
+    with opened(Path(path)) as file:
         return file.read(*types, pictures=pictures)
 
 
@@ -224,9 +232,3 @@ def check_replaceable(path: Path, record_type: type[Record]) -> Provenance | Non
     if kind != record_type.kind:
         raise DylinkError(f"{path}: is a file of kind '{kind}' and is not replaced by a '{record_type.kind}'")
     return provenance
-
-
-def check_indices(indices: Iterable[tuple[Array, int]]) -> None:
-    """Kernels index without checks, so a record checks each (array, limit) of indices when it is made."""
-    if any(array.size and not 0 <= array.min() <= array.max() < limit for array, limit in indices):
-        raise ValueError("an index is out of range")

@@ -8,9 +8,11 @@ import numpy as np
 
 from common.arrays import Array, Bytes, Ints
 from common.errors import DylinkError
+from common.hdf5 import deflated
 from common.store import Deflated
 
 CLASSIC_SIDE = 256  # the largest picture that a classic file keeps
+BLANK = "has nothing to enrol: the picture is blank"
 _TO_RGBA = {1: [0, 0, 0], 2: [0, 0, 0, 1], 3: [0, 1, 2], 4: [0, 1, 2, 3]}
 _FROM_RGBA = {1: [0], 2: [0, 3], 3: [0, 1, 2], 4: [0, 1, 2, 3]}
 
@@ -23,6 +25,11 @@ class View:
     source: str  # the photograph's path below the folder that it was found in
     picture: Bytes  # (rows, cols, 1 to 4)
     box: Array  # left, top, width and height of `picture` in the photograph's pixels
+
+    @classmethod
+    def whole(cls, name: str, source: str, picture: Bytes, photograph: Array) -> "View":
+        """A `picture` that shows all of the `photograph`."""
+        return cls(name, source, picture, np.array([0.0, 0, *photograph.shape[1::-1]]))
 
     def in_photograph(self, points: Array) -> Array:
         """(x, y) points of `picture` in the photograph's pixels; pixel centres are whole numbers in both."""
@@ -50,7 +57,7 @@ class Views:
         canvas[:rows, :cols, 3] = 255
         for to, channel in enumerate(_TO_RGBA[channels]):
             canvas[:rows, :cols, to] = view.picture[..., channel]
-        pictures = Deflated(canvas.shape, (Deflated.pack(canvas),))
+        pictures = Deflated(canvas.shape, (deflated(canvas),))
         return cls((view.name,), (view.source,), np.array([view.picture.shape], np.int32), view.box[None], pictures)
 
     @classmethod

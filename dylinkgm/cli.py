@@ -64,7 +64,7 @@ def match(
     """Graphs against a model: g-cell activities and the winner. The model says which method is used."""
     from common import console, stage
     from dylinkgm import galleries, traces
-    from dylinkgm.matching import MatchJob, matcher_for
+    from dylinkgm.jobs import MatchJob, matcher_for
 
     model = galleries.read_model(model_file)
     is_pose = galleries.method_of(model) == "pose"
@@ -79,8 +79,8 @@ def match(
 
 @main.command()
 @click.argument("model_file", metavar="MODEL", type=cli.PATH)
-@click.option("--mixing", default=1.0, help="Relative mixing factor: the share of shareable nodes that are shared.")
-@click.option("--seed", default=Matching.seed, help="Seed of the choice of shared nodes.")
+@cli.parameter_option(Matching, "mixing", default=1.0)
+@cli.parameter_option(Matching, "seed")
 @cli.format_option
 @cli.shared_options
 def mixing(model_file: Path, mixing: float, seed: int, format: str, batch: "Batch") -> None:
@@ -88,7 +88,7 @@ def mixing(model_file: Path, mixing: float, seed: int, format: str, batch: "Batc
     matching = Matching(mixing=mixing, seed=seed)
     from common import console, errors, graphs
     from dylinkgm import galleries
-    from dylinkgm.matching import mixing_rows
+    from dylinkgm.jobs import mixing_rows
 
     if not isinstance(model := galleries.read_model(model_file), graphs.ModelGraph):
         raise errors.DylinkError(f"{model_file}: is a pose model, whose graphs share no nodes")

@@ -1,4 +1,7 @@
-"""How a link follows the correlation of its two neurons (4.3.2). Both methods use these rules."""
+"""How a link follows the correlation of its two neurons (4.3.2), within the rails of Eq. 4.9.
+
+The classic method offers every rule. The pose method binds by rail capture.
+"""
 
 from common.compiled import inlined
 
@@ -11,9 +14,10 @@ def temporal_correlation(first: float, second: float) -> float:
 
 @inlined
 def rail_capture(share: float, correlation: float, peak: float, rise: float, fall: float) -> float:
-    """Eq. 4.24 to 4.26: the next J/T of a link. `peak`, `rise` and `fall` are P, d1 and d2."""
-    parabola = peak * (1 - (2 * share - 1) ** 2)
-    return min(max(share + correlation * parabola * (rise if correlation > 0 else fall), 0.0), 1.0)
+    """Eq. 4.24: the next J/T of a link. `peak`, `rise` and `fall` are P, d1 and d2."""
+    parabola = peak * (1 - (2 * share - 1) ** 2)  # Eq. 4.25
+    anti_halo = rise if correlation > 0 else fall  # Eq. 4.26
+    return min(max(share + correlation * parabola * anti_halo, 0.0), 1.0)
 
 
 @inlined

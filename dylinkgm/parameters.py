@@ -1,16 +1,17 @@
 """The options of appendix J and section 6.2.3, and what it takes to be named."""
 
 from dataclasses import dataclass
+from numbers import Real
 
 from common.errors import ParameterError
 from common.parameters import Parameters, option
 
-METHODS = ("pose", "classic")
+METHODS = ("pose", "classic")  # the first is the default
 THRESHOLD = 0.27  # the score from which an object is named: a good quarter of the view is found
 
 
 def check_threshold(threshold: float) -> float:
-    if not 0 <= threshold <= 1:
+    if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
         raise ParameterError(f"--threshold must be a number from 0 to 1, not {threshold}")
     return threshold
 

@@ -10,7 +10,7 @@ from common.show import Drawings
 from dylinkgm.galleries import GalleryFile
 from dylinkgm.traces import Trace
 
-COLOURS = (figures.ORANGE, figures.BLUE, figures.GREEN, "#cc79a7", "#56b4e9")
+COLOURS = (figures.ORANGE, figures.BLUE, figures.GREEN, "#cc79a7", figures.SKY)
 MOST_OTHERS = 200
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 RUNNERS_UP = 4
 DIGITS = 4
+UNKNOWN = "(unknown)"  # in a table
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from common.arrays import Floats, Ints
-from common.store import Record, check_indices
+from common.arrays import Floats, Ints, check_indices
+from common.store import Record
 
 
 @dataclass(frozen=True)

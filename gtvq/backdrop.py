@@ -73,7 +73,7 @@ def _differing(picture: Bytes, expected: Bytes, tolerance: float, mask: Mask) ->
 
 
 def solid(mask: Mask) -> Mask:
-    """`mask` without its specks and with its holes filled."""
+    """`mask` without its specks and with its holes filled. `binary_fill_holes` takes several times as long."""
     from scipy.ndimage import label
 
     gaps, _ = label(np.pad(~without_specks(mask), 1, constant_values=True))

@@ -20,7 +20,8 @@ from gtvq.parameters import Filters
 
 BLUR, SPREAD = 1.0, 0.8  # in strides: the widths of the blur down the columns, and of the interpolation
 REACH = 3.9  # widths from which a Gaussian counts as 0
-NEIGHBOURS = 6  # rows that the interpolation takes
+TUNED = 2, -1  # the weight of an orientation and of its two neighbours (2.1.5)
+NEIGHBOURS = 6  # rows that the interpolation takes; its kernel is written for six
 BEFORE = NEIGHBOURS // 2 - 1  # of those lie before the pixel's own
 DOWN_COS, DOWN_SIN, ACROSS_COS, ACROSS_SIN = range(4)
 
@@ -32,7 +33,7 @@ class Bands(NamedTuple):
     reaches: Ints  # the last tap
     taps: Floats  # (bands, angles from 0° to 90°, taps, DOWN_COS to ACROSS_SIN)
     interpolation: Floats  # (bands, rows past a computed one, NEIGHBOURS)
-    mixing: Floats  # (2, 2): for the real and the imaginary part, the weight of an orientation and of its neighbours
+    tuning: Floats  # (2, 2): for the real and the imaginary part, the weight of an orientation and of its neighbours
 
 
 @lru_cache(8)
@@ -49,7 +50,7 @@ def bands_of(filters: Filters) -> Bands:
         np.array([len(each) - 1 for each in taps], np.int32),
         _stacked(taps).swapaxes(1, 2).copy(),
         _stacked(interpolation),
-        np.outer((1, filters.complex), (2, -1) if filters.tuning else (1, 0)).astype(np.float32),
+        np.outer((1, filters.complex), TUNED if filters.tuning else (1, 0)).astype(np.float32),
     )
 
 

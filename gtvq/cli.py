@@ -55,8 +55,9 @@ def quantize(inputs: tuple[Path, ...], map_file: Path, out: Path, quantisation: 
     from common import blocks, maps, stage
     from gtvq import jobs
 
-    recipe = stage.Recipe(cli.command_line(), blocks.FeatureImage, (quantisation,), (map_file,))
-    stage.convert_each(partial(jobs.quantize, maps.read_map(map_file), quantisation), recipe, inputs, out, batch)
+    map = maps.read_map(map_file)
+    recipe = stage.Recipe(cli.command_line(), blocks.FeatureImage, (quantisation,), (map_file,), map.tag.identity)
+    stage.convert_each(partial(jobs.quantize, map, quantisation), recipe, inputs, out, batch)
 
 
 @main.command()

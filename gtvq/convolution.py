@@ -81,7 +81,7 @@ def _fill_tile(blurred: _Blurred, bands: Bands, top: int, left: int, scratch: _S
         )
         for row in range(count):
             _filter_down(halfway, row + reach, taps, reach, untuned)
-            _tune(untuned, bands.mixing, coarse[row] if stride > 1 else tile[row, band * numbers :])
+            _tune(untuned, bands.tuning, coarse[row] if stride > 1 else tile[row, band * numbers :])
             fetched = _fetch(jets, left, fetched)
         if stride > 1:
             _interpolate(coarse, top % stride, bands.interpolation[band, :stride], band * numbers, tile[:rows])
@@ -144,13 +144,13 @@ def _filter_down(halfway: Floats, row: int, taps: Floats, reach: int, out: Float
 
 
 @inlined
-def _tune(untuned: Floats, mixing: Floats, out: Floats) -> None:
+def _tune(untuned: Floats, tuning: Floats, out: Floats) -> None:
     """Orientation column tuning (2.1.5)."""
     for at in range(0, untuned.size - 64, 32):
         for part in range(2):
             here = at + 16 * part
             neighbours = load(untuned, here, 16) + load(untuned, here + 64, 16)
-            store(out, here, load(untuned, here + 32, 16) * mixing[part, 0] + neighbours * mixing[part, 1])
+            store(out, here, load(untuned, here + 32, 16) * tuning[part, 0] + neighbours * tuning[part, 1])
 
 
 @inlined

@@ -68,4 +68,4 @@ def _thumbnail(pixels: Pixels, name: str, source: str) -> View:
     """For drawing on."""
     step = -(-max(pixels.shape[:2]) // CLASSIC_SIDE)
     picture = pixels[step // 2 :: step, step // 2 :: step] if min(pixels.shape[:2]) > step else pixels[::step, ::step]
-    return View(name, source, images.as_bytes(picture).copy(), np.array([0.0, 0, pixels.shape[1], pixels.shape[0]]))
+    return View.whole(name, source, images.as_bytes(picture).copy(), pixels)

@@ -7,7 +7,7 @@ from common.compiled import inlined, kernel, single
 from common.lanes import load, store
 from gtvq.bands import blur_of
 
-STEP = 32  # pixels that the blur works on at once
+STEP = 32  # pixels that the blur works on at once: twice 16 lanes
 
 
 def plane_of(grey: Floats, with_laplacian: bool) -> Floats:

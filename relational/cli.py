@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from common import cli, console
-from relational.parameters import PRESETS, Comparison, Preparation
+from relational.parameters import DEFAULT_PRESET, PRESETS, Comparison, Preparation
 
 if TYPE_CHECKING:
     from common.batch import Batch
@@ -22,7 +22,7 @@ def pattern_options(command: cli.Command) -> cli.Command:
     @click.option(
         "--preset",
         type=click.Choice(list(PRESETS)),
-        default="digital",
+        default=DEFAULT_PRESET,
         help="The paper's experiments; optical has 20 rotations by 10 scales.",
     )
     @cli.parameter_options(Preparation, "preparation")

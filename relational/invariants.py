@@ -11,10 +11,11 @@ from common.arrays import Array, Floats
 from common.errors import ParameterError
 from common.store import Record
 from relational.comparators import Comparator, Section
-from relational.parameters import Comparison
+from relational.parameters import DEFAULT_PRESET, Comparison
 from relational.transformations import Transformed, details, on_plane, transformed
 
 SYMMETRIC = 0.68  # of Γ's peak: a turn that leaves this much maps the pattern onto itself
+STANDING_OUT = 0.25  # and it must lie this far from the worst turn towards the peak, or every round shape would pass
 HIGHEST_ORDER = 12
 
 
@@ -84,12 +85,14 @@ def symmetry_of(plane: Floats, comparison: Comparison) -> int:
     pattern = ndimage.gaussian_filter(plane, 1.0, truncate=2)  # or half a pixel would break a symmetry
     comparator = Comparator(*details(pattern, comparison), comparison.comparator)
     gamma = cache(lambda turn: comparator.activity(transformed(pattern, 360 * turn, 1)).values.max())
-    orders = [
-        order
-        for order in range(1, HIGHEST_ORDER + 1)
-        if all(gamma(step / order) >= SYMMETRIC * gamma(0) for step in range(1, order // 2 + 1))
-    ]
-    return 0 if {HIGHEST_ORDER - 1, HIGHEST_ORDER} <= set(orders) else orders[-1]
+    kept = {
+        order: min(gamma(step / order) for step in range(1, order // 2 + 1)) / gamma(0)
+        for order in range(2, HIGHEST_ORDER + 1)
+    }
+    least = min(kept.values())
+    enough = max(SYMMETRIC, least + STANDING_OUT * (1 - least))
+    highest = max((order for order, share in kept.items() if share >= enough), default=1)
+    return 0 if least >= SYMMETRIC and highest <= 4 else highest  # the pixel grid favours a ring's quarter turns
 
 
 def distance(first: Array, second: Array) -> Array:
@@ -106,7 +109,7 @@ def _check(noun: str, index: int, count: int) -> None:
         raise ParameterError(f"the {noun} must be a number from 0 to {count - 1}, not {index}")
 
 
-def features(pattern: Array, preset: str = "digital", **options: Any) -> Features:
+def features(pattern: Array, preset: str = DEFAULT_PRESET, **options: Any) -> Features:
     """Of a prepared, non-negative outline array. The options are the fields of `Comparison`."""
     return features_of(pattern, Comparison.of(preset, **options))
 

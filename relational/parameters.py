@@ -8,7 +8,8 @@ from common.parameters import Parameters, option
 
 MAX_TRANSFORMATIONS = 10_000
 MAX_WINDOWS = 20_000
-PRESETS: dict[str, dict[str, Any]] = {"digital": {}, "optical": {"rotations": 20, "scales": 10}}
+DEFAULT_PRESET = "digital"
+PRESETS: dict[str, dict[str, Any]] = {DEFAULT_PRESET: {}, "optical": {"rotations": 20, "scales": 10}}
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Comparison(Parameters):
             raise ParameterError(f"{count:,} windows are more than the limit of {MAX_WINDOWS:,}")
 
     @classmethod
-    def of(cls, preset: str = "digital", **options: Any) -> "Comparison":
+    def of(cls, preset: str = DEFAULT_PRESET, **options: Any) -> "Comparison":
         if preset not in PRESETS:
             raise ParameterError(f"the preset must be one of {', '.join(PRESETS)}, not {preset}")
         return cls(**PRESETS[preset] | options)

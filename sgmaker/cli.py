@@ -52,8 +52,8 @@ def model(inputs: tuple[Path, ...], out: Path, map_file: Path | None, sampling: 
     from common import constellations, graphs, index, pyramid, stage, store
     from sgmaker import jobs
 
-    is_pose = stage.kind_of(inputs, out) in (pyramid.Pyramid.kind, constellations.PoseGraph.kind)
-    if is_pose != bool(map_file):
+    kind = stage.kind_of(inputs, out)
+    if kind and (kind in (pyramid.Pyramid.kind, constellations.PoseGraph.kind)) != bool(map_file):
         raise ParameterError("--map is needed for pose graphs and pyramids, and only for those")
     if map_file:
         cli.refuse_options(Sampling, "does not apply to the pose method")

@@ -26,7 +26,7 @@ from common.constellations import (
     X,
     Y,
 )
-from common.index import RAW_LENGTH, RAW_SIZE
+from common.index import RAW_NORM, RAW_SIZE
 from common.lanes import Lanes, bilinear, load, picker, root, store, total
 from common.pyramid import BLUE, CHANNELS, DIRECTIONS, GREEN, MARGIN, ON_OBJECT, RED, Pyramid
 from sgmaker.pools import POOLS, WIDE, WIDEST, pools_of
@@ -209,7 +209,7 @@ def _describe(
             x, y = (single(node[X]) + along * cos - across * sin, single(node[Y]) + along * sin + across * cos)
             jet = _sample(pools, (backdrop * POOLS + pool) * size + start, rows, cols, x, y)
             mass = mass + _twice(jet, scratch[1 + point])
-        scale = single(RAW_LENGTH**2) / (total(mass * load(directions, 0, 16)) + single(1e-12))
+        scale = single(RAW_NORM**2) / (total(mass * load(directions, 0, 16)) + single(1e-12))
         whole, part = divmod(node[DIRECTION] * DIRECTIONS, TURN)
         later = single(part / TURN) * scale
         for point in range(len(scratch)):

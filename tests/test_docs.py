@@ -14,7 +14,7 @@ from avq import Learning
 from common.parameters import flag
 from dylinkgm import Matching
 from gtvq import Filters, Quantisation, Selection
-from relational import Comparison
+from relational import Comparison, Preparation
 from sgmaker import Sampling
 from tests.support import BIN, ROOT, scene, toy
 
@@ -45,6 +45,6 @@ def test_links_lead_somewhere(page):
 
 def test_every_parameter_is_in_the_reference():
     text = (ROOT / "docs/commands.md").read_text()
-    kinds = Filters, Selection, Quantisation, Learning, Sampling, Matching, Comparison
+    kinds = Filters, Selection, Quantisation, Learning, Sampling, Matching, Comparison, Preparation
     names = [flag(each.name) for kind in kinds for each in fields(kind)]
     assert [name for name in names if f"`{name}`" not in text and f"`--no-{name[2:]}`" not in text] == []

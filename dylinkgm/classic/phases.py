@@ -66,7 +66,11 @@ def iterate(planes: Planes, rules: Rules, state: State, spotlights: Ints, activi
 
 @inlined
 def _euler_step(plane: Floats, first: int, last: int, neuron: Floats) -> bool:
-    """Eq. 4.20, then Eq. 4.6 or 4.8. Whether any of these neurons is still changing."""
+    """Whether any of these neurons is still changing after one step.
+
+    The potential follows Eq. 4.20, which is Euler's step for Eq. 4.18; at the defaults it is Eq. 4.21,
+    the summed input of Eq. 4.19. The output is Eq. 4.5, with the step of Eq. 4.6 or the sigmoid of Eq. 4.8.
+    """
     threshold, gain, step = neuron[THRESHOLD], neuron[GAIN], neuron[STEP]
     memory, changing = single(1) - neuron[DECAY] * step, 0
     outputs, potentials, inputs = plane[OUTPUT], plane[POTENTIAL], plane[INPUT]

@@ -36,13 +36,8 @@ def planes_of(model: ModelGraph, matching: Matching) -> Planes:
     labels = np.empty(count, np.int32)
     labels[neurons] = model.labels
     sources, targets = distinct(neurons[model.edges], matching.directed).T.copy()
-    ceilings, readout = np.ones(len(sources), np.float32), np.ones(len(neurons), np.float32)
-    if matching.links == "correlation":
-        vectors = unit(model.map.units)
-        ceilings = 1 - cluster_correlation(vectors, labels, sources, targets) ** np.float32(matching.m_exponent)
-        readout = 1 - neighbour_correlation(vectors, model.labels, model.edges) ** np.float32(matching.gm_exponent)
-    readout = np.maximum(readout, np.float32(1e-6))
-    readout /= np.repeat(np.add.reduceat(readout, model.starts[:-1]), np.diff(model.starts))  # as in Eq. 4.12
+    ceilings = model_links(unit(model.map.units), labels, sources, targets, matching)
+    readout = g_cell_links(model, matching)
     by_source, by_target = (starts_of(np.bincount(ends, minlength=count)) for ends in (sources, targets))
     inbound = np.argsort(targets, kind="stable").astype(np.int32)
     sizes = np.diff(model.starts) if count == len(neurons) else np.array([count])
@@ -75,11 +70,27 @@ def feature_correlation(first: Floats, second: Floats) -> Floats:
 
 
 def input_links(vectors: Floats, inputs: Ints, matching: Matching) -> Floats:
-    """T^MI from each of the input's labels to every label of the map: Eq. 4.11 or 4.13."""
+    """T^MI from each of the input's labels to every label of the map: Eq. 4.11 or Eq. 4.13."""
     if matching.links == "identical":
         return np.asarray((inputs[:, None] == np.arange(len(vectors))), np.float32)
     links = feature_correlation(vectors[inputs, None], vectors).astype(np.float64) ** matching.mi_exponent
     return np.asarray(np.where(links < NEGLIGIBLE, 0, links), np.float32)
+
+
+def model_links(vectors: Floats, labels: Ints, sources: Ints, targets: Ints, matching: Matching) -> Floats:
+    """T^M of each edge: Eq. 4.10 or Eq. 4.15."""
+    if matching.links == "identical":
+        return np.ones(len(sources), np.float32)
+    return 1 - cluster_correlation(vectors, labels, sources, targets) ** np.float32(matching.m_exponent)
+
+
+def g_cell_links(model: ModelGraph, matching: Matching) -> Floats:
+    """T^GM of each node: Eq. 4.12, or Eq. 4.17 scaled as in it, so that a g-cell's links sum to 1."""
+    links = np.ones(len(model.labels), np.float32)
+    if matching.links == "correlation":
+        alike = neighbour_correlation(unit(model.map.units), model.labels, model.edges)
+        links = np.maximum(1 - alike ** np.float32(matching.gm_exponent), np.float32(1e-6))
+    return np.asarray(links / np.repeat(np.add.reduceat(links, model.starts[:-1]), np.diff(model.starts)), np.float32)
 
 
 def cluster_correlation(vectors: Floats, labels: Ints, sources: Ints, targets: Ints) -> Floats:
@@ -134,5 +145,5 @@ def shared_neurons(model: ModelGraph, mixing: float, seed: int) -> Ints:
 
 def mixing_factors(neurons: Ints, starts: Ints) -> Array:
     """Eq. 4.27 for each pattern."""
-    others = np.bincount(neurons)[neurons] - 1
+    others = np.bincount(neurons)[neurons] - 1  # S(i) of Eq. 4.28 and Eq. 4.29, less the pattern itself
     return np.asarray(np.add.reduceat(others, starts[:-1]) / np.diff(starts) / max(len(starts) - 2, 1))

@@ -17,6 +17,8 @@ INSIDE = 95  # percent of a swatch's point that must be object
 LIT = 0.12  # the sum of the channels below which a point shows no colour
 CAST_SHARE = 0.8  # of a common shift is put down to the light; the rest counts against the view
 SATURATION_TRUST = 300.0  # the variance in chroma that weighs as much as the belief that saturation is kept
+PALEST, RICHEST = 0.6, 1.6  # saturation
+ROUNDS = 4  # of the fit
 OUTLIER = 5.0  # the difference in chroma from which a point is taken to be hidden
 FLAT = 0.3  # a variance in chroma that is no pattern
 
@@ -88,7 +90,7 @@ def _regress(pairs: Floats, count: int, finding: Floats) -> None:
     """Fit the input's chroma (a, b) to the view's (c, d), each round giving less weight to what fits worst."""
     one = gain = single(1)
     red = blue = strictness = single(0)
-    for _ in range(4):
+    for _ in range(ROUNDS):
         total = single(1e-6)
         a = b = c = d = inputs = views = products = single(0)
         for index in range(count):
@@ -102,7 +104,7 @@ def _regress(pairs: Floats, count: int, finding: Floats) -> None:
         slope = (products - CAST_SHARE * (a * c + b * d) + SATURATION_TRUST) / (
             views - CAST_SHARE * (c * c + d * d) + SATURATION_TRUST
         )
-        gain, strictness = single(min(max(slope, 0.6), 1.6)), single(OUTLIER**-2)
+        gain, strictness = single(min(max(slope, PALEST), RICHEST)), single(OUTLIER**-2)
         red, blue = single(CAST_SHARE * (a - gain * c)), single(CAST_SHARE * (b - gain * d))
         spreads = (max(inputs - a * a - b * b, 0) + FLAT) * (max(views - c * c - d * d, 0) + FLAT)
         finding[CORRELATION] = (products - a * c - b * d + FLAT) / np.sqrt(spreads)

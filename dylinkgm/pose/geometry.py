@@ -11,7 +11,7 @@ import numpy as np
 from common.arrays import Array, Floats
 from common.compiled import inlined, kernel, single
 from common.constellations import LEVEL, TURN, X, Y
-from common.pyramid import MARGIN, SIZES
+from common.pyramid import CORNER, MARGIN, SIZES
 
 # The rows of a table of links: the point in the input, the point in the view, and the link's weight.
 PX, PY, QX, QY, WEIGHT = range(5)
@@ -67,5 +67,5 @@ def fit(links: Floats, count: int, trust: float, stiffness: float, pose: Array) 
 
 def carried(pose: Array, points: Array) -> Array:
     """(x, y) points of a view's picture, at their place in the input's picture."""
-    matrix, corner = pose.reshape(2, 3), MARGIN - 0.5
-    return np.asarray((points - corner) @ matrix[:, :2].T + matrix[:, 2] + corner)
+    matrix = pose.reshape(2, 3)
+    return np.asarray((points - CORNER) @ matrix[:, :2].T + matrix[:, 2] + CORNER)

@@ -20,7 +20,7 @@ from common.constellations import (
 )
 from common.index import LABEL_SIZE
 from common.lanes import squared_distance
-from common.pyramid import MARGIN, SIZES, level_starts
+from common.pyramid import SIZES, level_starts, on_level
 from dylinkgm.pose.fusion import BLUE_CAST, RED_CAST, SATURATION
 from dylinkgm.pose.geometry import PX, PY, QX, QY, WEIGHT, fit, level_shift, position, turn
 from dylinkgm.pose.links import UNRELATED, Links
@@ -36,6 +36,8 @@ COLOUR_WEIGHT = 0.001  # similarity lost for a squared difference in chroma, onc
 OTHER_COLOUR = 20.0  # the difference in chroma at which a node counts as half found
 OUTLINE_WORTH = 0.3  # many objects share an outline, and every backdrop changes it
 TRUST, STIFFNESS = 20.0, 200.0
+FEWEST_LINKS = 4  # that a pose is refitted to
+MOST_HIDDEN = 0.5  # of a view is excused because other objects cover it
 BORDER = 2  # empty cells round each level of the grid
 EMPTY, HIDDEN = -1, -2
 
@@ -182,11 +184,10 @@ def _follow(
             level, waiting = model_nodes[cell, LEVEL] + shift, waiting - 1 if waiting else stride - 1
             if waiting or not 0 <= level < len(shapes):
                 continue
-            best, partner, target, covered, gain = (single(LEAST_SIMILARITY), -1, cell, False, 0.5 / SIZES[level])
+            best, partner, target, covered = single(LEAST_SIMILARITY), -1, cell, False
             for node in range(cell, first):  # the same cell on each backdrop
                 u, v = position(model_nodes, node)
-                x = single((pose[0] * u + pose[1] * v + pose[2]) * gain + (MARGIN - 1) / 2)
-                y = single((pose[3] * u + pose[4] * v + pose[5]) * gain + (MARGIN - 1) / 2)
+                x, y = on_level(pose, u, v, level)
                 col, row = (x + 0.5) / INPUT_CELL + BORDER, (y + 0.5) / INPUT_CELL + BORDER
                 if 1 <= col < shapes[level, 1] - 1 and 1 <= row < shapes[level, 0] - 1:
                     at, direction = (
@@ -211,8 +212,8 @@ def _follow(
                 links[QX, linked], links[QY, linked] = position(model_nodes, target)
                 links[WEIGHT, linked] = share / SIZES[model_nodes[target, LEVEL]]
                 linked += 1
-        if linked >= 4:
+        if linked >= FEWEST_LINKS:
             fit(links, linked, TRUST, STIFFNESS, pose)
         out = readings[index]
         out[EVIDENCE], out[CELLS], out[FOUND] = evidence * stride, cells * stride, found * stride
-        out[EXPECTED], out[LINKED] = (expected - min(hidden, expected / 2)) * stride, linked
+        out[EXPECTED], out[LINKED] = (expected - min(hidden, expected * MOST_HIDDEN)) * stride, linked

@@ -7,10 +7,10 @@ import numpy as np
 from common.arrays import Array, Floats, Ints, starts_of, strips
 from common.compiled import kernel, whole
 from common.constellations import BLUENESS, LEADING, REDNESS, ROLE, PoseModel
-from common.index import ITEMS, LABEL_LENGTH, LABEL_SIZE, key_of
+from common.index import ITEMS, LABEL_NORM, LABEL_SIZE, key_of
 from common.lanes import empty_ranking, ranked, squared_distance, store
 
-UNRELATED = 2 * LABEL_LENGTH**2  # the squared distance at which two labels' similarity is 0
+UNRELATED = 2 * LABEL_NORM**2  # the squared distance at which two labels' similarity is 0
 LEAST_SIMILARITY = 0.5
 UNITS_VISITED = 3
 LINKS = 8  # of one input node
@@ -29,7 +29,7 @@ class Links:
         return Links(self.leaders[chosen], self.targets[chosen], self.ceilings[chosen], self.references[chosen])
 
 
-class Files:
+class InvertedIndex:
     """The model's nodes in the order of their units, so that a search reads memory in runs."""
 
     def __init__(self, model: PoseModel) -> None:

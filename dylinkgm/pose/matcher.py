@@ -10,12 +10,12 @@ from common.arrays import Array, Floats, Ints
 from common.colours import OBJECT_PLANE, SWATCH
 from common.constellations import PoseGraph, PoseModel, positions
 from common.errors import DylinkError
-from common.pyramid import MARGIN
+from common.pyramid import CORNER, MARGIN
 from dylinkgm.pose import fusion
 from dylinkgm.pose.binding import Bindings, bind
 from dylinkgm.pose.geometry import carried
 from dylinkgm.pose.guided import CELLS, EVIDENCE, EXPECTED, FOUND, Input
-from dylinkgm.pose.links import Files, Links
+from dylinkgm.pose.links import InvertedIndex, Links
 from dylinkgm.results import RUNNERS_UP, Recognition, is_named, recognition_of
 from dylinkgm.traces import Trace
 
@@ -26,8 +26,10 @@ HOPELESS = 0.2  # a binding with less than this share of the best weight is drop
 FEWEST = 12  # unless it is among the first so many, or is needed for a runner-up
 BEATEN = 0.5  # likewise for the activity after the quick round
 QUICK = 4  # the quick round takes every fourth cell, and every second row and column of the colours
+QUICK_TRUST = 0.5  # in its colour correlation
 FEW_CELLS = 20  # added to a view's cells, so that a handful of lucky links is no match
 BOUND_POWER, AGREEING_POWER, CORRELATION_WEIGHT = 0.25, 0.5, 3.0
+COVERING = 30  # percent of a swatch's point that must be object to hide what is behind it
 MAX_OBJECTS = 200  # in one scene
 
 
@@ -62,7 +64,7 @@ class _Finalists:
 
 class PoseMatcher:
     def __init__(self, model: PoseModel, priors: Mapping[str, float] | None = None) -> None:
-        self.model, self.files = model, Files(model)
+        self.model, self.index = model, InvertedIndex(model)
         self.names = model.graphs.views.names
         self.expectations = np.array([1 + (priors or {}).get(name, 0) for name in self.names])
 
@@ -71,7 +73,7 @@ class PoseMatcher:
         if graph.is_model:
             raise DylinkError("was framed as a view to enrol; make an input's pyramid without --views")
         labels = self.model.map.labels_of(graph.constellations)
-        links = self.files.links(graph.nodes, labels, graph.coloured)
+        links = self.index.links(graph.nodes, labels, graph.coloured)
         placed = Input(graph.nodes, labels, graph.shapes, links)
         matches: list[Match] = []
         while len(matches) < MAX_OBJECTS and len((bound := self._bind(graph, links)).views):
@@ -90,7 +92,7 @@ class PoseMatcher:
 
     def _bind(self, graph: PoseGraph, links: Links) -> Bindings:
         most = BINDINGS + len(links.leaders) // LEADERS_PER_BINDING
-        return bind(links, graph.nodes, self.model.graphs.nodes, self.files.owners, len(self.names), most)
+        return bind(links, graph.nodes, self.model.graphs.nodes, self.index.owners, len(self.names), most)
 
     def _judge(self, graph: PoseGraph, placed: Input, bound: Bindings) -> _Finalists:
         """A quick look at the bindings that have a chance, then a full one at the best of those."""
@@ -117,13 +119,13 @@ class PoseMatcher:
         self, graph: PoseGraph, placed: Input, bound: Bindings, chosen: Array, poses: Array, quick: bool
     ) -> _Finalists:
         views, graphs = bound.views[chosen], self.model.graphs
-        colours = fusion.compare(graph, graphs, views, poses, 2 if quick else 1)
+        colours = fusion.compare(graph, graphs, views, poses, math.isqrt(QUICK) if quick else 1)
         readings, _ = placed.follow(graphs, views, poses, colours, QUICK if quick else 1)
         # Evidence grows with the share of the input that a view explains, and the root keeps a
         # large view from winning by size alone: the Window beats the Cross, and only on a window.
         activities = readings[:, EVIDENCE] / np.sqrt(readings[:, CELLS] + FEW_CELLS)
         activities *= bound.weights[chosen] ** BOUND_POWER * colours[:, fusion.AGREEING] ** AGREEING_POWER
-        activities *= np.exp(CORRELATION_WEIGHT * (0.5 if quick else 1) * colours[:, fusion.CORRELATION])
+        activities *= np.exp(CORRELATION_WEIGHT * (QUICK_TRUST if quick else 1) * colours[:, fusion.CORRELATION])
         activities *= self.expectations[views]
         scores = readings[:, FOUND] / (readings[:, EXPECTED] + FEW_CELLS)
         order = np.argsort(-activities, kind="stable")
@@ -163,8 +165,8 @@ class PoseMatcher:
         from scipy.ndimage import binary_dilation
 
         graphs, matrix = self.model.graphs, match.pose.reshape(2, 3)
-        on_view = np.linalg.solve(matrix[:, :2], (positions(graph.nodes) - (MARGIN - 0.5) - matrix[:, 2]).T)
+        on_view = np.linalg.solve(matrix[:, :2], (positions(graph.nodes) - CORNER - matrix[:, 2]).T)
         size = graphs.views.shapes[match.views[0], 1::-1, None] - 2 * MARGIN
-        mask = binary_dilation(np.pad(graphs.swatches[match.views[0], OBJECT_PLANE] > 30, 2))
+        mask = binary_dilation(np.pad(graphs.swatches[match.views[0], OBJECT_PLANE] > COVERING, 2))
         col, row = np.floor(on_view / size * SWATCH + 2).clip(0, SWATCH + 3).astype(int)
         return np.asarray(mask[row, col])

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from avq.parameters import Learning
 from common import cli, console
 from common.errors import DylinkError, ParameterError
 from dylinkgm.cli import POSE_KEYS, main, threshold_option
 from dylinkgm.parameters import METHODS
+from dylinkgm.results import UNKNOWN
 
 if TYPE_CHECKING:
     from common.batch import Batch
@@ -23,11 +25,11 @@ gallery_argument = click.argument("gallery_file", metavar="GALLERY", type=cli.PA
 @main.command()
 @cli.inputs_argument("FOLDER_OR_IMAGE")
 @cli.output_option("The gallery to write.")
-@click.option("--method", type=click.Choice(METHODS), default="pose", help="classic is the dissertation's.")
+@click.option("--method", type=click.Choice(METHODS), default=METHODS[0], help="classic is the dissertation's.")
 @click.option("--add", is_flag=True, help="Add to the gallery, if there is one.")
 @click.option("--force", is_flag=True, help="Replace the gallery, if there is one.")
 @cli.name_option
-@click.option("--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", default=0, help="Seed of the vector map.")
+@cli.parameter_option(Learning, "seed", help="Seed of the vector map.")
 @cli.shared_options
 def enroll(
     inputs: tuple[Path, ...],
@@ -55,11 +57,14 @@ def enroll(
             for option, wanted in (("method", method), ("seed", seed)):
                 if cli.given(option) and wanted != (has := getattr(gallery, option)):
                     raise ParameterError(f"--{option} is {wanted}, but {out} was enrolled with {has}")
+            known = set(gallery.objects)
             gallery.add(inputs, name=name, batch=batch)
         else:
-            gallery = Gallery.enroll(inputs, method, name=name, seed=seed, batch=batch)
+            gallery, known = Gallery.enroll(inputs, method, name=name, seed=seed, batch=batch), set()
             if exists and batch.failures:
                 raise DylinkError(f"{out}: is not replaced, because not every image could be enrolled")
+        if new := [each for each in gallery.objects if each not in known]:
+            console.note(f"New: {console.some(new)}")
         _save(gallery, out, force)
 
 
@@ -72,10 +77,10 @@ def _save(gallery: "Gallery", path: Path, force: bool = False) -> None:
 
 @main.command()
 @gallery_argument
-@click.argument("names", metavar="OBJECT...", nargs=-1, required=True)
+@click.argument("names", metavar="OBJECT_OR_VIEW...", nargs=-1, required=True)
 @cli.shared_options
 def remove(gallery_file: Path, names: tuple[str, ...], batch: "Batch") -> None:
-    """Take objects out of a gallery."""
+    """Take objects, or single views, out of a gallery. `info` lists both."""
     from common import atomic, store
     from dylinkgm.recognizer.gallery import Gallery
 
@@ -113,7 +118,7 @@ def _rows(gallery: "Gallery", threshold: float, every: bool, found: "Found") -> 
 
 def _print(gallery: "Gallery", rows: Any, format: str) -> None:
     if format == "table":
-        rows = (row | {"label": "(unknown)" if row["label"] is None else row["label"]} for row in rows)
+        rows = (row | {"label": UNKNOWN if row["label"] is None else row["label"]} for row in rows)
     console.print_rows(rows, format, ("view", "candidates") if gallery.method == "pose" else ("view", *POSE_KEYS))
 
 
@@ -121,11 +126,18 @@ def _print(gallery: "Gallery", rows: Any, format: str) -> None:
 @gallery_argument
 @cli.inputs_argument("FOLDER")
 @click.option("--report", type=cli.PATH, help="Also write a page (.html) with the confusion matrix and the mistakes.")
+@cli.name_option
 @threshold_option
 @cli.format_option
 @cli.shared_options
 def evaluate(
-    gallery_file: Path, inputs: tuple[Path, ...], report: Path | None, threshold: float, format: str, batch: "Batch"
+    gallery_file: Path,
+    inputs: tuple[Path, ...],
+    report: Path | None,
+    name: str | None,
+    threshold: float,
+    format: str,
+    batch: "Batch",
 ) -> None:
     """Accuracy and confusions, on images whose objects are named as for `enroll`."""
     from dylinkgm.recognizer import evaluation
@@ -136,7 +148,7 @@ def evaluate(
 
         pages.check_target(report)
     gallery = Gallery.load(gallery_file, pictures=bool(report))
-    tally = evaluation.evaluate(gallery, inputs, threshold, batch)
+    tally = evaluation.evaluate(gallery, inputs, name, threshold, batch)
     console.print_rows(tally.rows(), format)
     if report:
         from dylinkgm.recognizer.report import write_report

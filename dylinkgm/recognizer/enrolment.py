@@ -14,10 +14,10 @@ from common.batch import Batch
 from common.discovery import discover
 from common.errors import DylinkError
 from common.images import ImageLike
-from common.views import Views
+from common.store import PathLike
+from common.views import BLANK, Views
 from dylinkgm.galleries import Model
 
-PathLike = str | os.PathLike[str]
 Photographs = PathLike | Sequence[PathLike] | Mapping[str, ImageLike | Sequence[ImageLike]]
 
 MAX_VIEWS = 200_000
@@ -38,13 +38,17 @@ def listed(photographs: Photographs, name: str | None = None) -> list[Photograph
     if isinstance(photographs, Mapping):
         by_name: Mapping[str, Any] = photographs
         return [
-            Photograph(str(key), Path(image).name if isinstance(image, str | os.PathLike) else f"{key}/{index}", image)
+            Photograph(
+                name or str(key), Path(image).name if isinstance(image, str | os.PathLike) else f"{key}/{index}", image
+            )
             for key, views in by_name.items()
             for index, image in enumerate(views if isinstance(views, list | tuple) else [views])
         ]
     paths = [photographs] if isinstance(photographs, str | os.PathLike) else photographs
-    found = discover([Path(path) for path in paths]) if paths else ()
-    return [Photograph(name or each.name, each.source, each.path) for each in found]
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise DylinkError('arrays need their objects\' names: pass {"name": [image, ...]}')
+    found = discover([Path(path) for path in paths], name=name) if paths else ()
+    return [Photograph(each.name, each.source, each.path) for each in found]
 
 
 def views_of(method: Any, photographs: list[Photograph], batch: Batch) -> list[Views]:
@@ -58,15 +62,17 @@ def views_of(method: Any, photographs: list[Photograph], batch: Batch) -> list[V
 
 
 def _view(method: Any, photograph: Photograph) -> Views:
-    view = method.view(images.read_image(photograph.image), photograph.name, photograph.source)
+    view = method.view(
+        images.read_image(photograph.image), store.as_utf8(photograph.name), store.as_utf8(photograph.source)
+    )
     if (view.picture == view.picture[0, 0]).all():
-        raise DylinkError("has nothing to enrol: the picture is blank")
+        raise DylinkError(BLANK)
     return Views.of(view, method.side)
 
 
 def unseen(views: list[Views], old: Views) -> list[Views]:
     """Those that `old` lacks. Pictures are compared unpacked, because not every zlib packs them alike."""
-    names = [store.as_utf8(view.names[0]) for view in views]
+    names = [view.names[0] for view in views]
     shared = set(names) & set(old.names)
     known = {(name, store.digest(old.stored[index])) for index, name in enumerate(old.names) if name in shared}
     return [

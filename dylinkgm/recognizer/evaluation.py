@@ -11,10 +11,10 @@ from common import console, store
 from common.batch import Batch
 from common.discovery import Found, discover
 from dylinkgm.recognizer.gallery import Gallery
-from dylinkgm.results import Recognition
+from dylinkgm.results import UNKNOWN, Recognition
 
 MOST_MISTAKES = 200  # that are kept to be shown
-ALL, NOTHING = "(all)", "(unknown)"
+ALL = "(all)"
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Tally:
         rows = []
         for truth, answers in sorted(self.answers.items()):
             wrong = [
-                {"name": name or NOTHING, "count": count}
+                {"name": name or UNKNOWN, "count": count}
                 for name, count in answers.most_common()
                 if name != self.expected(truth)
             ]
@@ -63,14 +63,14 @@ def _row(name: str, images: int, correct: int, named: int, confusions: list[Any]
     }
 
 
-def evaluate(gallery: Gallery, inputs: Sequence[Path], threshold: float, batch: Batch) -> Tally:
+def evaluate(gallery: Gallery, inputs: Sequence[Path], name: str | None, threshold: float, batch: Batch) -> Tally:
     tally = Tally(set(gallery.objects))
-    for found, recognition in batch.map(partial(_recognized, gallery, threshold), discover(inputs), "images"):
+    for found, recognition in batch.map(
+        partial(_recognized, gallery, threshold), discover(inputs, name=name), "images"
+    ):
         tally.count(found, recognition)
     if strangers := sorted(tally.answers.keys() - tally.enrolled):
-        console.note(
-            f"Not enrolled, and so right when unknown: {', '.join(strangers[:8])}" + ", ..." * (len(strangers) > 8)
-        )
+        console.note(f"Not enrolled, and so right when unknown: {console.some(strangers)}")
     return tally
 
 

@@ -18,7 +18,7 @@ from common.constellations import PoseGraph
 from common.graph_drawing import draw_lines
 from common.graphs import Graph
 from common.images import ImageLike
-from common.pyramid import MARGIN
+from common.pyramid import CORNER
 from common.views import View
 from dylinkgm.classic import phases
 from dylinkgm.classic.matcher import ClassicMatcher, Run
@@ -34,7 +34,7 @@ SHOWN_SIDE = 720  # pixels of the image's longer side
 GAP = 0.06  # between the two pictures, which are 1 high
 MOST_LINKS = 40
 FIRST_FRAMES, LATER_FRAMES = 30, 15  # of a classic film: every iteration, then evenly chosen ones
-LINK, WEAK, EDGE = "#f0e442", "#ff5a36", "#56b4e9"
+LINK, WEAK, EDGE = figures.YELLOW, "#ff5a36", figures.SKY
 
 
 def explain(gallery: "Gallery", image: ImageLike, path: Path, threshold: float) -> Recognition:
@@ -70,7 +70,7 @@ class Sheet:
 
     def __init__(self, pixels: images.Pixels, views: list[View], answer: Recognition, method: str) -> None:
         small = images.at_most(pixels, SHOWN_SIDE)
-        self.image = View("", "", images.as_bytes(images.brightened(small)), np.array([0.0, 0, *pixels.shape[1::-1]]))
+        self.image = View.whole("", "", images.as_bytes(images.brightened(small)), pixels)
         self.width = min(max(pixels.shape[1] / pixels.shape[0], 1), 2)
         self.view = views[0] if views else None
         self.moving: list[Artist] = []
@@ -140,7 +140,7 @@ def _pose_steps(sheet: Sheet, graph: PoseGraph, match: PoseMatch) -> Iterator[st
     assert view
 
     def ends(links: Array) -> tuple[Array, Array]:
-        inputs, targets = links[[PX, PY]].T + MARGIN - 0.5, links[[QX, QY]].T + MARGIN - 0.5
+        inputs, targets = links[[PX, PY]].T + CORNER, links[[QX, QY]].T + CORNER
         return sheet.on_image(graph.view.in_photograph(inputs)), sheet.on_view(view.in_photograph(targets))
 
     first_links, course = match.bound.of(match.leaders[0])
@@ -161,8 +161,8 @@ def _pose_steps(sheet: Sheet, graph: PoseGraph, match: PoseMatch) -> Iterator[st
 def _outlines(view: View) -> list[Array]:
     if images.has_alpha(view.picture):
         return list(contour_generator(z=view.picture[..., -1], line_type="Separate").lines(127))  # type: ignore[arg-type]
-    left = top = MARGIN - 0.5
-    bottom, right = np.array(view.picture.shape[:2]) - MARGIN - 0.5
+    left = top = CORNER
+    bottom, right = np.array(view.picture.shape[:2]) - 1 - CORNER
     return [np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])]
 
 

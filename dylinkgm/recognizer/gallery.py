@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from avq.parameters import Learning
 from common import console, images, store
 from common.atomic import locked
 from common.batch import Batch
@@ -13,13 +14,15 @@ from common.constellations import PoseModel
 from common.errors import DylinkError, ParameterError
 from common.images import ImageLike
 from common.stage import HISTORY_LINES
+from common.store import PathLike
+from dylinkgm import parameters
 from dylinkgm.classic.matcher import ClassicMatcher
 from dylinkgm.galleries import GalleryFile, Model, method_of
-from dylinkgm.matching import matcher_for
+from dylinkgm.jobs import matcher_for
 from dylinkgm.parameters import THRESHOLD, Matching, check_threshold
 from dylinkgm.pose.matcher import PoseMatcher
 from dylinkgm.recognizer import enrolment
-from dylinkgm.recognizer.enrolment import PathLike, Photographs
+from dylinkgm.recognizer.enrolment import Photographs
 from dylinkgm.recognizer.methods import METHODS
 from dylinkgm.results import Recognition
 
@@ -36,10 +39,10 @@ class Gallery:
     def enroll(
         cls,
         photographs: Photographs,
-        method: str = "pose",
+        method: str = parameters.METHODS[0],
         *,
         name: str | None = None,
-        seed: int = 0,
+        seed: int = Learning.seed,
         batch: Batch | None = None,
     ) -> "Gallery":
         """From a folder, a list of files and folders, or a mapping of names to images.
@@ -48,7 +51,7 @@ class Gallery:
         """
         if method not in METHODS:
             raise ParameterError(f"the method must be one of {', '.join(METHODS)}, not {method}")
-        batch = batch or Batch()
+        batch, seed = batch or Batch(), Learning(seed=seed).seed
         views = enrolment.views_of(METHODS[method], enrolment.listed(photographs, name), batch)
         return cls(enrolment.learned(METHODS[method], views, seed, batch), seed, len(views))
 
@@ -103,11 +106,18 @@ class Gallery:
             self._become(enrolment.extended(method, self.model, fresh, batch))
 
     def remove(self, *names: str) -> None:
-        """Forget these objects, with all their views."""
-        enrolled, gone = self.model.views.names, set(map(store.as_utf8, names))
-        if strangers := gone - set(enrolled):
-            raise DylinkError(f"no object called {min(strangers)} is enrolled")
-        if not (kept := [index for index, name in enumerate(enrolled) if name not in gone]):
+        """Forget these objects with all their views. A name that is no object's may be a view's."""
+        views, gone = self.model.views, set(map(store.as_utf8, names))
+        single = gone - set(views.names)
+        if strangers := single - set(views.sources):
+            raise DylinkError(f"no object or view called {min(strangers)} is enrolled")
+        pairs = list(zip(views.names, views.sources, strict=True))
+        for source in single:
+            if len({name for name, other in pairs if other == source}) > 1:
+                raise DylinkError(f"several objects have a view called {source}; remove the object instead")
+        if not (
+            kept := [index for index, (name, source) in enumerate(pairs) if name not in gone and source not in single]
+        ):
             raise DylinkError("a gallery must keep at least one object; delete its file instead")
         self._become(self.model.taken(np.array(kept)))
 

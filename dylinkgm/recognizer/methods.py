@@ -53,9 +53,8 @@ class Classic:
     name, side = "classic", CLASSIC_SIDE
 
     def view(self, pixels: Pixels, name: str, source: str) -> View:
-        box = np.array([0.0, 0, pixels.shape[1], pixels.shape[0]])
         small = images.fitted(pixels, DISSERTATION_SIDE) if max(pixels.shape[:2]) > CLASSIC_SIDE else pixels
-        return View(name, source, images.as_bytes(images.brightened(small)), box)
+        return View.whole(name, source, images.as_bytes(images.brightened(small)), pixels)
 
     def study(self, view: View) -> MiniBlock:
         return selection.select(self._block(view))

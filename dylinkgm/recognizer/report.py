@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 
 from common import console, figures, images, pages
 from common.discovery import Found
-from dylinkgm.recognizer.evaluation import NOTHING, Tally
+from dylinkgm.recognizer.evaluation import Tally
 from dylinkgm.recognizer.gallery import Gallery
-from dylinkgm.results import Recognition
+from dylinkgm.results import UNKNOWN, Recognition
 
 MOST_ROWS = 60  # of the matrix
 THUMBNAIL = 128
@@ -48,9 +48,7 @@ def _matrix(tally: Tally, truths: list[str]) -> Figure:
     figure, (axes,) = figures.panels(1, 1, 3 + 0.2 * len(answers), 2.6 + 0.2 * len(truths))
     shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
     axes.imshow(np.sqrt(shares), cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
-    axes.set_xticks(
-        range(len(answers)), [figures.short(name or NOTHING, 20) for name in answers], rotation=90, fontsize=8
-    )
+    axes.set_xticks(range(len(answers)), [figures.short(name or UNKNOWN, 20) for name in answers], rotation=90, fontsize=8)
     axes.set_yticks(range(len(truths)), [figures.short(name, 20) for name in truths], fontsize=8)
     axes.set(xlabel="answer", ylabel="true object")
     for row, col in np.argwhere(counts):
@@ -69,6 +67,6 @@ def _mistake(gallery: Gallery, found: Found, recognition: Recognition) -> dict[s
         "view": view,
         "source": found.source,
         "truth": found.name,
-        "answer": recognition.best or NOTHING,
+        "answer": recognition.best or UNKNOWN,
         "score": recognition.score,
     }

@@ -68,11 +68,11 @@ def graphs() -> tuple[list[Graph], VectorMap]:
     map = VectorMap(Bank("Stickville", 4, 6), vectors, np.zeros(0, np.float32), np.zeros((side, side), np.int32), 1)
     made = []
     for name, (features, edges) in segmented.items():
-        points = list(features)
+        points, picture = list(features), image(OBJECTS[name])[..., None]
         labels: Ints = np.array([kinds.index(kind) for kind in features.values()], np.int32)
         made.append(
             Graph(
-                View(name, name, image(OBJECTS[name])[..., None], np.array([0.0, 0, SIDE, SIDE])),
+                View.whole(name, name, picture, picture),
                 map.tag,
                 np.rint([_pixel(point) for point in points]).astype(np.int32),
                 labels,

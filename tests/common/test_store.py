@@ -1,5 +1,6 @@
-"""Files that other tools have touched."""
+"""Records in files, also in those that other tools have touched."""
 
+import os
 import shutil
 
 import h5py
@@ -9,11 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gtvq
-from common import arrays, store
-from common.blocks import Block, MiniBlock
+from common import store
+from common.blocks import Block, FeatureImage, MiniBlock
 from common.constellations import PoseGraph
 from common.errors import DylinkError
+from dylinkgm import Gallery
 from dylinkgm.traces import Trace
+from tests.support import refusal, run, toy
 
 
 def rewritten(source, target, name, dtype, **options):
@@ -23,7 +26,9 @@ def rewritten(source, target, name, dtype, **options):
     return target
 
 
-@pytest.mark.parametrize(("dtype", "options"), [("<c8", {"compression": "gzip"}), (">c8", {}), ("<c8", {})])
+@pytest.mark.parametrize(
+    ("dtype", "options"), [("<c8", {"compression": "gzip"}), (">c8", {}), ("<c8", {}), ("<c16", {})]
+)
 def test_a_repacked_block_gives_the_same_jets(dtype, options, stages, tmp_path):
     original = stages / "blocks/car/0.png.h5"
     with store.opened(rewritten(original, tmp_path / "b.h5", "jets", dtype, **options)) as file:
@@ -54,12 +59,37 @@ def test_a_record_comes_back_as_it_was(tmp_path_factory, names, settled, iterati
         assert (file.attrs["name"], file["cells"].asstr()[0]) == (names[0], names[0])
 
 
-@given(st.lists(st.integers(0, 4), min_size=1, max_size=5))
-def test_growing_is_concatenation(counts):
-    parts, growing = (
-        [np.random.default_rng(count).integers(99, size=(count, 6))[:, ::2] for count in counts],
-        arrays.Growing(),
-    )
-    for part in parts:
-        growing.add(part)
-    np.testing.assert_array_equal(growing.array(), np.concatenate(parts), strict=True)
+@pytest.mark.parametrize(
+    "options", [{}, {"compression": "gzip"}, {"compression": "gzip", "chunks": (1, 176, 176, 4), "shuffle": True}]
+)
+def test_a_repacked_gallery_keeps_its_pictures(options, gallery, gallery_file, tmp_path):
+    name = "pose/graphs/views/pictures"
+    changed = Gallery.load(path := rewritten(gallery_file, tmp_path / "g.h5", name, np.uint8, **options))
+    changed.add({"phone": toy("phone")})
+    changed.save(path)
+    with h5py.File(path) as file, h5py.File(gallery_file) as original:
+        np.testing.assert_array_equal(file[name][:-1], original[name])
+
+
+def test_what_cannot_be_opened_is_refused_with_its_cause(stages, tmp_path):
+    with h5py.File(path := shutil.copy(stages / "map.h5", tmp_path / "m.h5"), "r+") as file:
+        file.attrs["format_version"] = np.ones(5000, int)
+    assert "not one value" in refusal("avq", "info", path)
+    with h5py.File(path), pytest.raises(DylinkError, match="has it open"):
+        store.header(path)
+    os.mkfifo(pipe := tmp_path / "pipe.h5")
+    assert "not an ordinary file" in refusal("avq", "info", pipe)
+
+
+def test_an_edited_input_is_not_up_to_date_and_keeps_its_own_parameters(stages, probes, tmp_path):
+    def quantize():
+        return run("gtvq", "quantize", "b.h5", "--map", stages / "map.h5", "-o", "f.h5", cwd=tmp_path).stderr
+
+    run("gtvq", "decompose", probes / "car/4.png", "--no-pad", "-o", "b.h5", cwd=tmp_path)
+    assert "1 written" in quantize()
+    assert "1 up to date" in quantize()
+    with h5py.File(tmp_path / "b.h5", "r+") as file:
+        file["jets"][:64] = 0
+    assert "1 written" in quantize()
+    assert not store.read(tmp_path / "f.h5", FeatureImage).saliency[:64].any()
+    assert store.header(tmp_path / "f.h5")[1].parameters["Filters"]["pad"] is False

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from common import store
+from common import views
 from common.errors import DylinkError
 from dylinkgm import Gallery
 from tests.support import TOYS, refusal, rows, run, scene, toy
@@ -56,7 +56,7 @@ def test_a_gallery_that_has_doubled_learns_anew(photos):
     assert [gallery.recognize(toy(name)).label for name in ("phone", *TOYS)] == ["phone", *TOYS]
 
 
-def test_a_gallery_is_replaced_only_on_request(gallery_file, photos, tmp_path):
+def test_a_gallery_is_replaced_only_on_request(gallery_file, tmp_path):
     path = shutil.copy(gallery_file, tmp_path / "g.h5")
     Image.fromarray(toy("phone")).save(phone := tmp_path / "phone.png")
     assert "--add" in refusal("dylinkgm", "enroll", phone, "-o", path)
@@ -121,6 +121,16 @@ def test_explain_draws_a_picture_and_a_film(method, photos, probes, tmp_path):
 
 def test_a_view_is_known_again_however_it_was_packed(photos, monkeypatch):
     gallery = Gallery.enroll(photos)
-    monkeypatch.setattr(store.Deflated, "pack", lambda picture: zlib.compress(picture.tobytes(), 9))
+    monkeypatch.setattr(views, "deflated", lambda picture: zlib.compress(picture.tobytes(), 9))
     gallery.add(photos)
     assert len(gallery.model.views) == 8
+
+
+def test_one_view_is_removed_and_one_folder_is_evaluated(gallery_file, probes, tmp_path):
+    path = shutil.copy(gallery_file, tmp_path / "g.h5")
+    run("dylinkgm", "remove", path, "car/90.png")
+    assert Gallery.load(path).objects["car"] == ["car/0.png"]
+    assert rows("dylinkgm", "evaluate", path, probes / "car", "--name", "car")[-1]["correct"] == 1
+    assert "New: 4" in run("dylinkgm", "enroll", probes / "car", "-o", path, "--add").stderr
+    run("dylinkgm", "enroll", probes / "boat", "-o", path, "--add", "--name", "boat")
+    assert "several objects" in refusal("dylinkgm", "remove", path, "4.png")

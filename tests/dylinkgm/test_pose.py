@@ -133,8 +133,8 @@ def test_all_thirteen_toyland_distortions():
 
 def test_links_go_to_the_nearest_nodes_of_the_visited_units_one_for_each_view(gallery):
     model, graph = gallery.model, METHODS["pose"].graph(None, images.read_image(toy("car")))
-    files, labels = gallery.matcher.files, model.map.labels_of(graph.constellations)
-    found = files.links(graph.nodes, labels, False)
+    inverted, labels = gallery.matcher.index, model.map.labels_of(graph.constellations)
+    found = inverted.links(graph.nodes, labels, False)
     assert (found.leaders == np.flatnonzero(graph.nodes[:, ROLE] & LEADING)).all()
     visited = model.map.nearest_units(labels[found.leaders], links.UNITS_VISITED)
     for leader, units, targets, ceilings, reference in zip(
@@ -142,10 +142,10 @@ def test_links_go_to_the_nearest_nodes_of_the_visited_units_one_for_each_view(ga
     ):
         similarity = 1 - ((model.graphs.labels.astype(int) - labels[leader]) ** 2).sum(axis=1) / links.UNRELATED
         similarity[~np.isin(model.graphs.units, units)] = -1
-        best = sorted((similarity[files.owners == view].max() for view in range(len(model.views))), reverse=True)
+        best = sorted((similarity[inverted.owners == view].max() for view in range(len(model.views))), reverse=True)
         count = np.count_nonzero(targets >= 0)
         np.testing.assert_allclose(ceilings[:count] + reference, best[:count], atol=1e-4)
-        assert len(set(files.owners[targets[:count]])) == count
+        assert len(set(inverted.owners[targets[:count]])) == count
         assert all(value <= reference + 1e-4 for value in best[count:])
 
 

@@ -46,8 +46,7 @@ def test_toyland_comes_out_and_is_rebuilt_only_as_needed(make):
             >= fewest
         )
     page = (make.build / "toyland/report.html").read_text()
-    assert "rendering" in page
-    assert page.count("<img ") == page.count('src="data:image/')
+    assert 20 < page.count("<img ") == page.count('src="data:image/')
     make("--question", "toyland")
     plan = make("--dry-run", "toyland", "GRAPH=--threshold 50")
     assert "sgmaker model" in plan

@@ -46,7 +46,7 @@ def test_every_standard_filter_is_within_half_a_percent_of_direct_convolution():
 
 
 @given(
-    st.tuples(st.integers(1, 40), st.integers(1, 40)),
+    st.tuples(st.integers(1, 150), st.integers(1, 70)),
     st.fixed_dictionaries(
         {
             "orientations": st.integers(1, 13),
@@ -64,8 +64,14 @@ def test_every_standard_filter_is_within_half_a_percent_of_direct_convolution():
 def test_any_filters_match_direct_convolution(shape, options):
     image = np.random.default_rng(0).random(shape).astype(np.float32)
     expected = direct(image, gtvq.Filters(**options))
-    tolerance = 0.01 * max(np.abs(expected).max(), 1)
-    np.testing.assert_allclose(gtvq.decompose(image, **options).jets, expected, atol=tolerance)
+    # Real, tuned or wrapped responses can cancel, so the yardstick is each frequency's plain response.
+    plain = direct(image, gtvq.Filters(**options | {"complex": True, "tuning": False, "pad": True}))
+    scale = np.maximum(np.abs(expected), np.abs(plain)).max(axis=(0, 1, 3), keepdims=True) + 0.1
+    jets = gtvq.decompose(image, **options).jets
+    assert (np.abs(jets - expected) < 0.015 * scale).all()
+    strip = slice(shape[0] // 3, shape[0] - shape[0] // 7)
+    tiled = morlet.block_of(images.read_image(image), gtvq.Filters(**options), "", "", in_strips=True)
+    np.testing.assert_array_equal(tiled.jets[strip], jets[strip])
 
 
 @pytest.mark.parametrize("orientation", range(6))

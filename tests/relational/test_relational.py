@@ -104,6 +104,12 @@ def test_symmetry_is_read_from_gamma(order):
     assert relational.features(relational.prepare(np.asarray(star)).values).symmetry == order
 
 
+@pytest.mark.parametrize(("sides", "radius"), list(itertools.product((8, 9, 10, 12), (60, 140))))
+def test_a_polygon_that_is_nearly_round_keeps_its_order(sides, radius):
+    ImageDraw.Draw(picture := Image.new("L", (300, 300))).regular_polygon((150, 150, radius), sides, 11, 255)
+    assert relational.features(relational.prepare(np.asarray(picture)).values).symmetry == sides
+
+
 def test_a_ring_is_circular_and_a_letter_is_not():
     assert [relational.features(relational.prepare(drawn(each)).values).symmetry for each in (RING, LETTER_B)] == [0, 1]
 
