@@ -35,7 +35,7 @@ class Strips:
 
 def strips(array: Array | Strips) -> Iterator[slice]:
     """Slices that cover the rows of `array`, each of at most `STRIP_BYTES` or one row."""
-    row_bytes = int(np.prod(array.shape[1:])) * array.dtype.itemsize
+    row_bytes = math.prod(array.shape[1:]) * array.dtype.itemsize
     step = max(1, STRIP_BYTES // max(row_bytes, 1))
     return (slice(start, min(start + step, array.shape[0])) for start in range(0, array.shape[0], step))
 
@@ -77,12 +77,16 @@ class Growing:
         self._bytes = bytearray()
         self._row: np.dtype[Any] | None = None
 
-    def add(self, rows: Array) -> None:
+    def add(self, array: Array | Strips, chosen: Mask | None = None) -> "Growing":
+        """All its rows, or the `chosen` ones."""
         if self._row is None:
-            self._row = np.dtype((rows.dtype, rows.shape[1:]))
-        if rows.shape[1:] != self._row.shape:
+            self._row = np.dtype((array.dtype, array.shape[1:]))
+        if array.shape[1:] != self._row.shape:
             raise ValueError("the rows differ in shape")
-        self._bytes += np.ascontiguousarray(rows, self._row.base).data
+        for part in strips(array):
+            rows = array[part] if chosen is None else array[part][chosen[part]]
+            self._bytes += np.ascontiguousarray(rows, self._row.base).data
+        return self
 
     def array(self) -> Array:
         return np.frombuffer(self._bytes, self._row)

@@ -1,18 +1,18 @@
 """The pose method's graphs. Nodes carry a position, a level and a direction, and those take the place of edges."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Array, Bytes, Growing, Ints, Shorts, SignedBytes, check_indices, in_runs, starts_of
+from common.arrays import Array, Bytes, Growing, Ints, Shorts, SignedBytes, Strips, check_indices, in_runs, starts_of
 from common.colours import SWATCH, swatch_of
 from common.errors import DylinkError
 from common.index import LABEL_SIZE, RAW_SIZE, IndexMap
 from common.pyramid import MARGIN, MAX_LEVELS, in_picture, level_starts
-from common.store import Record
+from common.store import STREAMED, Record
 from common.views import BLANK, View, Views
 
 LONGEST_VIEW = 176  # pixels, with the margin
@@ -76,7 +76,7 @@ class Subgraphs:
     swatches: SignedBytes  # (views, 3, SWATCH, SWATCH)
     starts: Ints
     nodes: Shorts  # (nodes, COLUMNS)
-    labels: SignedBytes  # (nodes, LABEL_SIZE)
+    labels: SignedBytes | Strips = field(metadata=STREAMED)  # (nodes, LABEL_SIZE)
     units: Ints  # the unit of the map that each node is filed under
 
     @property
@@ -102,7 +102,7 @@ class Subgraphs:
         views, columns = [], [Growing() for _ in range(5)]
         for part in parts:
             views.append(part.views)
-            own: tuple[Array, ...] = part.swatches, np.diff(part.starts), part.nodes, part.labels, part.units
+            own: tuple[Array | Strips, ...] = part.swatches, np.diff(part.starts), part.nodes, part.labels, part.units
             for column, rows in zip(columns, own, strict=True):
                 column.add(rows)
         swatches, counts, nodes, labels, units = (column.array() for column in columns)
@@ -120,7 +120,7 @@ class Subgraphs:
             self.swatches[indices],
             starts,
             self.nodes[kept],
-            self.labels[kept],
+            Growing().add(self.labels, kept).array(),
             self.units[kept],
         )
 

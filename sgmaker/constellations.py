@@ -36,7 +36,7 @@ FAINTEST = 0.004  # saliency; below it is the rounding of a blank picture
 RING = 6  # points on each of the two rings
 RADII = 2.0, 4.0  # in points of a field, which are two pixels apart
 ON_OBJECT_FROM = 0.3  # of a model node's narrowest pool
-INSIDE_FROM = 0.97  # of its widest pool; below that it is on the outline
+INSIDE_FROM = 0.998  # of its widest pool; below that its rings see the outline
 
 _ONLY_DIRECTIONS = np.array([1] * DIRECTIONS + [0] * (CHANNELS - DIRECTIONS), np.float32)
 _ANGLES = np.arange(RING) * 2 * math.pi / RING

@@ -75,7 +75,7 @@ class Input:
             self.starts,
             self.grid,
             graphs.nodes,
-            graphs.labels,
+            graphs.labels[:],
             graphs.starts,
             views,
             poses,

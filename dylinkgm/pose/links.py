@@ -39,9 +39,9 @@ class InvertedIndex:
         self.owners = np.repeat(np.arange(len(graphs.views), dtype=np.int32), np.diff(graphs.starts))
         self.nodes, self.colours = np.empty(count, np.int32), np.empty((count, 3), np.int8)
         _file(graphs.units, graphs.nodes, self.owners, graphs.coloured, self.starts.copy(), self.nodes, self.colours)
-        self.labels = np.empty_like(graphs.labels)
+        self.labels = np.empty((count, LABEL_SIZE), np.int8)
         for part in strips(self.labels):  # `take` makes a wider copy of its indices
-            np.take(graphs.labels, self.nodes[part], axis=0, out=self.labels[part], mode="clip")
+            np.take(graphs.labels[:], self.nodes[part], axis=0, out=self.labels[part], mode="clip")
 
     def links(self, nodes: Array, labels: Array, coloured: bool) -> Links:
         leaders = np.flatnonzero(nodes[:, ROLE] & LEADING).astype(np.int32)

@@ -1,5 +1,6 @@
 """The `dylinkgm` commands that start from photographs."""
 
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -48,12 +49,12 @@ def enroll(
     from dylinkgm.galleries import GalleryFile
     from dylinkgm.recognizer.gallery import Gallery
 
-    with atomic.locked(out):
+    with atomic.locked(out), ExitStack() as stack:
         exists = store.check_replaceable(out, GalleryFile) is not None
         if exists and not (add or force):
             raise DylinkError(f"{out}: is a gallery already; --add adds to it and --force replaces it")
         if exists and add:
-            gallery = Gallery.load(out)
+            gallery = Gallery.of(stack.enter_context(store.opened(out)), streaming=True)
             for option, wanted in (("method", method), ("seed", seed)):
                 if cli.given(option) and wanted != (has := getattr(gallery, option)):
                     raise ParameterError(f"--{option} is {wanted}, but {out} was enrolled with {has}")
@@ -85,8 +86,8 @@ def remove(gallery_file: Path, names: tuple[str, ...], batch: "Batch") -> None:
     from dylinkgm.recognizer.gallery import Gallery
 
     store.header(gallery_file)
-    with atomic.locked(gallery_file):
-        gallery = Gallery.load(gallery_file)
+    with atomic.locked(gallery_file), store.opened(gallery_file) as file:
+        gallery = Gallery.of(file, streaming=True)
         gallery.remove(*names)
         _save(gallery, gallery_file)
 

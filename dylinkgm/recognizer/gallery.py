@@ -59,7 +59,12 @@ class Gallery:
     def load(cls, path: PathLike, pictures: bool = True) -> "Gallery":
         """Without its `pictures` a gallery can recognise, but not explain or change."""
         with store.opened(Path(path)) as file:
-            record = file.read(GalleryFile, pictures=pictures)
+            return cls.of(file, pictures=pictures)
+
+    @classmethod
+    def of(cls, file: store.File, **options: bool) -> "Gallery":
+        """The options are those of `File.read`. With `streaming`, changing a gallery does not hold its labels twice."""
+        record = file.read(GalleryFile, **options)
         return cls(record.model, record.seed, record.trained_on, file.provenance)
 
     def save(self, path: PathLike, force: bool = False) -> None:

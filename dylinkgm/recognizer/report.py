@@ -48,7 +48,9 @@ def _matrix(tally: Tally, truths: list[str]) -> Figure:
     figure, (axes,) = figures.panels(1, 1, 3 + 0.2 * len(answers), 2.6 + 0.2 * len(truths))
     shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
     axes.imshow(np.sqrt(shares), cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
-    axes.set_xticks(range(len(answers)), [figures.short(name or UNKNOWN, 20) for name in answers], rotation=90, fontsize=8)
+    axes.set_xticks(
+        range(len(answers)), [figures.short(name or UNKNOWN, 20) for name in answers], rotation=90, fontsize=8
+    )
     axes.set_yticks(range(len(truths)), [figures.short(name, 20) for name in truths], fontsize=8)
     axes.set(xlabel="answer", ylabel="true object")
     for row, col in np.argwhere(counts):
