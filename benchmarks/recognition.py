@@ -54,20 +54,22 @@ def _by_condition(paths: list[Path], answers: list[str | None]) -> Row:
 def closed_set(folder: Path, wanted: tuple[str, ...]) -> Iterator[Row]:
     """Percent right, and milliseconds from file to answer. The methods take turns, twenty probes at a time."""
     paths, rivals = suite.images_of(folder), _rivals(folder / "gallery", wanted)
-    answers: dict[str, list[str | None]] = {name: [] for name in rivals}
+    answers: dict[str, list[tuple[str | None, float]]] = {name: [] for name in rivals}
     spent = dict.fromkeys(rivals, 0.0)
     for recognize in rivals.values():
         recognize(paths[0])
     for first in range(0, len(paths), 20):
         for name, recognize in rivals.items():
             start = time.perf_counter()
-            answers[name] += [recognize(path)[0] for path in paths[first : first + 20]]
+            answers[name] += [recognize(path) for path in paths[first : first + 20]]
             spent[name] += time.perf_counter() - start
     for name in rivals:
+        labels = [best if score >= THRESHOLD else None for best, score in answers[name]]
         yield {
             "set": folder.name,
             "method": name,
-            **_by_condition(paths, answers[name]),
+            **_by_condition(paths, [best for best, _ in answers[name]]),
+            "also named": _by_condition(paths, labels)["mean"] if name == "pose" else None,
             "ms": round(1000 * spent[name] / len(paths), 1),
         }
 

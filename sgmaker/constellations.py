@@ -36,7 +36,8 @@ FAINTEST = 0.004  # saliency; below it is the rounding of a blank picture
 RING = 6  # points on each of the two rings
 RADII = 2.0, 4.0  # in points of a field, which are two pixels apart
 ON_OBJECT_FROM = 0.3  # of a model node's narrowest pool
-INSIDE_FROM = 0.998  # of its widest pool; below that its rings see the outline
+INSIDE_FROM = 0.97  # of its widest pool; below that it is on the outline
+CLEAR_FROM = 0.998  # and below this its rings still see the backdrop
 
 _ONLY_DIRECTIONS = np.array([1] * DIRECTIONS + [0] * (CHANNELS - DIRECTIONS), np.float32)
 _ANGLES = np.arange(RING) * 2 * math.pi / RING
@@ -71,7 +72,7 @@ def pose_graph(pyramid: Pyramid) -> PoseGraph:
         )
     kept = saliency > max(FLOOR * saliency[0].max(), FAINTEST)
     if pyramid.is_model:
-        peaks[..., ROLE], kept = _model_roles(kept & (on_object[0] > ON_OBJECT_FROM), on_object[1] < INSIDE_FROM)
+        peaks[..., ROLE], kept = _model_roles(kept & (on_object[0] > ON_OBJECT_FROM), on_object[1])
     in_cell, backdrops = np.nonzero(kept.T)
     nodes = peaks[backdrops, in_cell]
     constellations = np.empty((len(nodes), RAW_SIZE), np.uint8)
@@ -100,11 +101,11 @@ def _colours(field: Floats, colours: Array) -> None:
         store(colours, point * 4, load(field, point * CHANNELS + RED, 4) * 255.0 + 0.5)
 
 
-def _model_roles(kept: Array, on_outline: Array) -> tuple[Array, Array]:
-    """The roles of (backdrops, cells) nodes, and which to keep: another backdrop changes only the outline."""
+def _model_roles(kept: Array, on_object: Floats) -> tuple[Array, Array]:
+    """The roles of (backdrops, cells) nodes, and which to keep: another backdrop changes only those that see it."""
     is_other = (np.arange(len(kept)) > 0)[:, None]
-    kept = kept & (on_outline | ~is_other)
-    return OUTLINE * on_outline + OTHER_BACKDROP * is_other + SAME_CELL * (kept.cumsum(axis=0) > 1), kept
+    kept = kept & ((on_object < CLEAR_FROM) | ~is_other)
+    return OUTLINE * (on_object < INSIDE_FROM) + OTHER_BACKDROP * is_other + SAME_CELL * (kept.cumsum(axis=0) > 1), kept
 
 
 @kernel
