@@ -40,8 +40,7 @@ class Block(Record):
 
     def numbers(self, rows: slice) -> Floats:
         """(rows, cols, d): the part of these rows' jets that goes on to the map, as it is stored."""
-        jets = self.jets[rows][..., slice(*self.jet_range), :]
-        return jets.reshape(*jets.shape[:2], -1).view(np.float32)
+        return numbers_of(self.jets[rows][..., slice(*self.jet_range), :])
 
     def features(self, rows: slice, within: tuple[Any, ...] = ()) -> Floats:
         """The unit jets of these rows, or of some pixels `within` them."""
@@ -67,6 +66,11 @@ class Block(Record):
         }
 
 
+def numbers_of(jets: Array) -> Floats:
+    """A (rows, cols, d) view of (rows, cols, frequency, orientation) jets: real and imaginary parts in turn."""
+    return jets.reshape(*jets.shape[:2], -1).view(np.float32)
+
+
 def unit_jets(numbers: Floats) -> Floats:
     """Jets as the map takes them: of length 1, all real parts and then all imaginary parts."""
     return unit(np.concatenate([numbers[..., ::2], numbers[..., 1::2]], axis=-1))
@@ -74,7 +78,7 @@ def unit_jets(numbers: Floats) -> Floats:
 
 def magnitude(jets: Array) -> Floats:
     """The length of each jet of (rows, cols, frequency, orientation)."""
-    return lengths(jets.reshape(*jets.shape[:2], -1).view(np.float32))
+    return lengths(numbers_of(jets))
 
 
 @dataclass(frozen=True)

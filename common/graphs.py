@@ -45,7 +45,7 @@ class ModelGraph(Record):
     positions: Ints
     labels: Ints
     saliency: Floats
-    edges: Ints  # in the order of their destinations
+    edges: Ints  # graph after graph, which is all the order that `graph` needs to search them
 
     def __post_init__(self) -> None:
         count = len(self.labels)

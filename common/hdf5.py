@@ -120,8 +120,11 @@ class Group:
         as_written = (dataset.chunks, dataset.compression, filters) == ((1, *shape), "gzip", 1)
 
         def chunk(index: int) -> bytes:
-            skipped, packed = dataset.id.read_direct_chunk((index, *[0] * len(shape))) if as_written else (1, b"")
-            return deflated(dataset[index]) if skipped else packed
+            if as_written:
+                skipped, packed = dataset.id.read_direct_chunk((index, *[0] * len(shape)))
+                if not skipped:  # HDF5 may leave out the filter for a chunk
+                    return bytes(packed)
+            return deflated(dataset[index])
 
         return tuple(shape), tuple(map(chunk, range(count)))
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Floats, Ints, lengths
+from common.arrays import Floats, Ints, lengths, unit
 from common.errors import DylinkError
 from common.store import Record, digest, read
 
@@ -71,6 +71,11 @@ class VectorMap(Record):
     @property
     def units(self) -> Floats:
         return self.vectors.reshape(self.hits.size, -1)
+
+    @cached_property
+    def unit_vectors(self) -> Floats:
+        """The `units` at length 1."""
+        return unit(self.units)
 
     def quantize(self, jets: Floats) -> tuple[Ints, Floats]:
         """Eq. 2.10 and Eq. 3.2: each of the (n, d) unit jets' label and error."""

@@ -127,10 +127,9 @@ class _Conversion:
         image = source.image and store.as_utf8(os.path.relpath(source.image, folder))
         provenance = replace(self.recipe.provenance([source]), image=image)
         if old := store.check_replaceable(target, self.recipe.product):
-            if old.fingerprint == provenance.fingerprint and changed <= target.stat().st_mtime_ns:
-                if target.stat().st_mtime_ns < max(
-                    path.stat().st_mtime_ns for path in (found.path, *self.recipe.also_reads)
-                ):
+            written = target.stat().st_mtime_ns
+            if old.fingerprint == provenance.fingerprint and changed <= written:
+                if any(path.stat().st_mtime_ns > written for path in (found.path, *self.recipe.also_reads)):
                     os.utime(target)  # Make goes by the time
                 return False
             if self.destination.is_folder and old.image not in ("", image) and (folder / old.image).exists():

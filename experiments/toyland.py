@@ -11,7 +11,6 @@ import click
 import numpy as np
 
 from common import pages, store
-from common.arrays import unit
 from common.graphs import Graph, ModelGraph
 from dylinkgm.classic.planes import input_links
 from dylinkgm.parameters import Matching
@@ -75,7 +74,7 @@ def _cases(folder: Path, shots: Iterable[scenes.Shot], model: ModelGraph) -> lis
                 else None
             )
         graph = store.read(Path(files[0]), Graph)
-        links = input_links(unit(model.map.units), graph.labels, Matching()).max(axis=0, initial=0)
+        links = input_links(model.map.unit_vectors, graph.labels, Matching()).max(axis=0, initial=0)
         parts = np.split(links[model.labels] >= Matching.neuron_threshold, model.starts[1:-1])
         kept = {name: (int(part.sum()), len(part)) for name, part in zip(model.views.names, parts, strict=True)}
         cases.append(Case(shot, Path(files[1]), truth, answers, len(graph.labels), kept))

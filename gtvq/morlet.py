@@ -8,7 +8,7 @@ import numpy as np
 
 from common import images
 from common.arrays import Array, Strips
-from common.blocks import Block, magnitude
+from common.blocks import Block, magnitude, numbers_of
 from common.images import ImageLike, Pixels
 from common.maps import Bank
 from common.views import CLASSIC_SIDE, View
@@ -36,8 +36,7 @@ def block_of(pixels: Pixels, filters: Filters, name: str, source: str, in_strips
 
     def rows_of(start: int, stop: int) -> Array:
         jets = np.empty((stop - start, *shape[1:]), np.complex64)
-        numbers = jets.reshape(*jets.shape[:2], -1).view(np.float32)
-        convolve(plane, bands_of(filters), not filters.pad, start, numbers)
+        convolve(plane, bands_of(filters), not filters.pad, start, numbers_of(jets))
         if magnitudes is not None:
             magnitudes[start:stop] = magnitude(jets)
             jets /= np.maximum(magnitudes[start:stop, :, None, None], np.float32(1e-30))

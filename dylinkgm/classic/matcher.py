@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from common.arrays import Array, Floats, unit
+from common.arrays import Array, Floats
 from common.graphs import Graph, ModelGraph
 from dylinkgm.classic import phases, spotlight
 from dylinkgm.classic.planes import input_links, planes_of
@@ -33,7 +33,7 @@ class ClassicMatcher:
         self, model: ModelGraph, matching: Matching = Matching(), priors: Mapping[str, float] | None = None
     ) -> None:
         self.model, self.matching, self.names = model, matching, model.views.names
-        self.planes, self.vectors = planes_of(model, matching), unit(model.map.units)
+        self.planes = planes_of(model, matching)
         self.priors = PRIOR_WEIGHT * np.array([(priors or {}).get(name, 0) for name in self.names], np.float32)
         self.objects = np.unique(self.names, return_inverse=True)[1].astype(np.int32)
 
@@ -91,7 +91,7 @@ class Run:
             matcher.priors,
             matcher.objects,
         )
-        from_input = np.take(input_links(matcher.vectors, graph.labels, options), planes.labels, axis=1)
+        from_input = np.take(input_links(matcher.model.map.unit_vectors, graph.labels, options), planes.labels, axis=1)
         inputs, binding, latching, g_cells = (
             np.zeros((4, len(cells)), np.float32)
             for cells in (graph.labels, planes.labels, planes.labels, matcher.names)

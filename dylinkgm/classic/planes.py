@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, starts_of, unit
+from common.arrays import Array, Floats, Ints, starts_of
 from common.graphs import ModelGraph
 from dylinkgm.parameters import Matching
 
@@ -36,7 +36,7 @@ def planes_of(model: ModelGraph, matching: Matching) -> Planes:
     labels = np.empty(count, np.int32)
     labels[neurons] = model.labels
     sources, targets = distinct(neurons[model.edges], matching.directed).T.copy()
-    ceilings = model_links(unit(model.map.units), labels, sources, targets, matching)
+    ceilings = model_links(model.map.unit_vectors, labels, sources, targets, matching)
     readout = g_cell_links(model, matching)
     by_source, by_target = (starts_of(np.bincount(ends, minlength=count)) for ends in (sources, targets))
     inbound = np.argsort(targets, kind="stable").astype(np.int32)
@@ -88,7 +88,7 @@ def g_cell_links(model: ModelGraph, matching: Matching) -> Floats:
     """T^GM of each node: Eq. 4.12, or Eq. 4.17 scaled as in it, so that a g-cell's links sum to 1."""
     links = np.ones(len(model.labels), np.float32)
     if matching.links == "correlation":
-        alike = neighbour_correlation(unit(model.map.units), model.labels, model.edges)
+        alike = neighbour_correlation(model.map.unit_vectors, model.labels, model.edges)
         links = np.maximum(1 - alike ** np.float32(matching.gm_exponent), np.float32(1e-6))
     return np.asarray(links / np.repeat(np.add.reduceat(links, model.starts[:-1]), np.diff(model.starts)), np.float32)
 

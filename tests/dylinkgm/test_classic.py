@@ -28,7 +28,7 @@ def dense_run(matcher, graph, lit, fall):
     links, options, count = matcher.planes, matcher.matching, len(matcher.planes.labels)
     ceilings = np.zeros((count, count))
     ceilings[links.targets, links.sources] = links.ceilings
-    from_input = planes.input_links(matcher.vectors, graph.labels, options)[:, links.labels]
+    from_input = planes.input_links(matcher.model.map.unit_vectors, graph.labels, options)[:, links.labels]
     shares, trace = np.full((count, count), options.initial), []
     for nodes in lit:
         on = from_input[nodes].sum(axis=0) >= 0.5
