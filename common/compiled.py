@@ -2,11 +2,14 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+
+from common.machine_code import MachineCode
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -24,10 +27,10 @@ _OPTIONS = {
 
 def kernel(function: F) -> F:
     """Compile on first use and keep the machine code, beside the source or in the user's cache folder."""
-    try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # neither folder is writable
-        return cast(F, numba.njit(**_OPTIONS)(function))
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # neither folder is writable
+        compiled._cache = MachineCode(function)
+    return cast(F, compiled)
 
 
 def inlined(function: F) -> F:
