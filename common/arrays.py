@@ -1,12 +1,15 @@
 """Array types, and the few operations on them that every stage needs."""
 
 import math
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from common.errors import DylinkError
 
 Array = NDArray[Any]
 Floats = NDArray[np.float32]
@@ -51,6 +54,18 @@ def aligned_copy(values: Array) -> Floats:
     copy = aligned(*values.shape)
     copy[...] = values
     return copy
+
+
+def deflated(picture: Bytes) -> Bytes:
+    """A zlib stream of the pixels, row by row."""
+    return np.frombuffer(zlib.compress(picture.tobytes(), 1), np.uint8)
+
+
+def inflated(stream: Bytes | bytes, shape: Iterable[int]) -> Bytes:
+    try:
+        return np.frombuffer(bytearray(zlib.decompress(stream)), np.uint8).reshape(tuple(shape))  # type: ignore[arg-type]
+    except (zlib.error, ValueError) as error:
+        raise DylinkError("a stored picture is damaged") from error
 
 
 def lengths(vectors: Array) -> Floats:

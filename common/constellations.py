@@ -90,7 +90,7 @@ class Subgraphs:
         if not len(graph.nodes):
             raise DylinkError(BLANK)
         labels = index.labels_of(graph.constellations)
-        views = views or Views.of(graph.view, LONGEST_VIEW)
+        views = views or Views.of(graph.view)
         height, width = (side - 2 * MARGIN for side in graph.view.picture.shape[:2])
         swatch = swatch_of(graph.colours, graph.shapes, graph.starts, width, height)
         return cls(

@@ -10,7 +10,7 @@ from common.arrays import Array, Floats, Ints, check_indices, in_runs, starts_of
 from common.errors import DylinkError
 from common.maps import MapTag, VectorMap
 from common.store import Record
-from common.views import BLANK, CLASSIC_SIDE, View, Views
+from common.views import BLANK, View, Views
 
 MAX_NODES = 4000  # of one object
 
@@ -57,7 +57,7 @@ class ModelGraph(Record):
     def of(cls, graph: Graph, map: VectorMap, views: Views | None = None) -> "ModelGraph":
         if not len(graph.labels):
             raise DylinkError(BLANK)
-        views = views or Views.of(graph.view, CLASSIC_SIDE)
+        views = views or Views.of(graph.view)
         return cls(
             map, views, starts_of([len(graph.labels)]), graph.positions, graph.labels, graph.saliency, graph.edges
         )

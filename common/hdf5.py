@@ -5,7 +5,6 @@ A stage's file is a few dozen small items, and h5py's `File` takes four times as
 
 import mmap
 import os
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
@@ -106,39 +105,27 @@ class Group:
             dataset.write(h5s.ALL, h5s.ALL, np.ascontiguousarray(array), in_memory)
 
     def texts(self, name: str) -> tuple[str, ...]:
-        return tuple(h5py.Group(self.id)[name].asstr()[()])
+        return tuple(self.dataset(name).asstr()[()])
 
     def write_texts(self, name: str, texts: Sequence[str]) -> None:
         self.write_array(name, np.array(texts, SCALARS[str]))
 
-    def chunks(self, name: str) -> tuple[tuple[int, ...], tuple[bytes, ...]]:
-        """The shape of a dataset's 8-bit pictures, and each one deflated."""
-        dataset = h5py.Group(self.id)[name]
-        (count, *shape), filters = dataset.shape, dataset.id.get_create_plist().get_nfilters()
-        if dataset.dtype != np.uint8:
-            raise TypeError("the pictures are not of 8 bits")
-        as_written = (dataset.chunks, dataset.compression, filters) == ((1, *shape), "gzip", 1)
+    def dataset(self, name: str) -> h5py.Dataset:
+        return h5py.Group(self.id)[name]
 
-        def chunk(index: int) -> bytes:
-            if as_written:
-                skipped, packed = dataset.id.read_direct_chunk((index, *[0] * len(shape)))
-                if not skipped:  # HDF5 may leave out the filter for a chunk
-                    return bytes(packed)
-            return deflated(dataset[index])
+    def streams(self, name: str, mapped: bool) -> tuple[Bytes, ...]:
+        """Byte strings of different lengths. If they are `mapped`, each is read when it is first used."""
+        group = self.group(name)
+        values = (group.array_on_disk("bytes", np.uint8) if mapped else group.array("bytes"))[:]
+        return tuple(np.split(values.astype(np.uint8, casting="safe", copy=False), group.array("starts")[1:-1]))
 
-        return tuple(shape), tuple(map(chunk, range(count)))
-
-    def write_chunks(self, name: str, shape: tuple[int, ...], chunks: Sequence[bytes]) -> None:
-        """A gzip dataset of 8-bit pictures that are deflated already."""
-        dataset = h5py.Group(self.id).create_dataset(
-            name, (len(chunks), *shape), np.uint8, chunks=(1, *shape), compression="gzip"
-        )
-        for index, chunk in enumerate(chunks):
-            dataset.id.write_direct_chunk((index, *[0] * len(shape)), chunk)
-
-
-def deflated(picture: Bytes) -> bytes:
-    return zlib.compress(picture.tobytes(), 1)
+    def write_streams(self, name: str, streams: Sequence[Bytes]) -> None:
+        group, streams = self.new_group(name), list(streams)
+        starts = np.cumsum([0, *map(len, streams)])
+        group.write_array("starts", starts)
+        dataset = h5py.Group(group.id).create_dataset("bytes", (starts[-1],), np.uint8)
+        for start, stream in zip(starts, streams, strict=False):
+            dataset[start : start + len(stream)] = stream
 
 
 @cache

@@ -4,14 +4,13 @@ import hashlib
 import json
 import os
 import typing
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import Field, dataclass, field, fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from types import UnionType
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -19,10 +18,11 @@ from common import hdf5
 from common.arrays import Array, Bytes, Complexes, Floats, Ints, Shorts, SignedBytes, Strips
 from common.atomic import replacing
 from common.errors import DylinkError
+from common.migrations import UPGRADES
 
 PathLike = str | os.PathLike[str]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 STREAMED = {"streamed": True}  # field metadata: this array can stay on disk as `Strips`
 _DTYPES: dict[Any, type] = {
     Floats: np.float32,
@@ -66,20 +66,6 @@ class _Root:
     history: str
     fingerprint: str
     image: str
-
-
-@dataclass(frozen=True)
-class Deflated:
-    """Equal-sized 8-bit pictures, kept compressed in memory. In a file they are an ordinary gzip dataset."""
-
-    shape: tuple[int, ...]
-    chunks: tuple[bytes, ...]
-
-    def __getitem__(self, index: int) -> Bytes:
-        try:
-            return np.frombuffer(zlib.decompress(self.chunks[index]), np.uint8).reshape(self.shape)
-        except (zlib.error, ValueError) as error:
-            raise DylinkError(f"stored picture {index} is damaged") from error
 
 
 def digest(*parts: Array | bytes | str) -> str:
@@ -131,32 +117,40 @@ def _write_fields(group: hdf5.Group, record: Any) -> None:
             group.write_attribute(name, kind, as_utf8(value) if kind is str else value)
         elif kind == tuple[str, ...]:
             group.write_texts(name, [as_utf8(text) for text in value])
-        elif kind is Deflated:
-            group.write_chunks(name, value.shape, value.chunks)
+        elif kind == Sequence[Bytes]:
+            group.write_streams(name, value)
         elif is_dataclass(kind):
             _write_fields(group.new_group(name), value)
         else:
             group.write_array(name, value)
 
 
-def _read_fields(group: hdf5.Group, record_type: Any, streaming: bool = False, pictures: bool = False) -> Any:
+class _Reading(NamedTuple):
+    version: int
+    streaming: bool = False
+    pictures: bool = True
+
+
+def _read_fields(group: hdf5.Group, record_type: Any, reading: _Reading) -> Any:
     values: dict[str, Any] = {}
     for each, kind in _layout(record_type):
         name = each.name
-        if (each.default is None and not group.has(name)) or (kind is Deflated and not pictures):
+        if upgrade := UPGRADES.get(reading.version, {}).get((record_type.__name__, name)):
+            values[name] = upgrade(group)
+        elif each.default is None and not group.has(name):
             continue
-        if kind in hdf5.SCALARS:
+        elif kind in hdf5.SCALARS:
             values[name] = group.attribute(name, kind)
         elif kind == tuple[str, ...]:
             values[name] = group.texts(name)
-        elif kind is Deflated:
-            values[name] = Deflated(*group.chunks(name))
+        elif kind == Sequence[Bytes]:
+            values[name] = group.streams(name, mapped=not reading.pictures)
         elif is_dataclass(kind):
-            values[name] = _read_fields(group.group(name), kind, streaming, pictures)
+            values[name] = _read_fields(group.group(name), kind, reading)
         elif kind not in _DTYPES:
             values[name] = group.array(name)
         else:  # another tool may have saved it in double precision
-            streams = streaming and "streamed" in each.metadata
+            streams = reading.streaming and "streamed" in each.metadata
             array = group.array_on_disk(name, _DTYPES[kind]) if streams else group.array(name)
             values[name] = (
                 array if isinstance(array, Strips) else array.astype(_DTYPES[kind], casting="same_kind", copy=False)
@@ -176,17 +170,22 @@ class File:
                 raise DylinkError(
                     f"{path}: has format version {version} and this dylink reads up to {FORMAT_VERSION}; upgrade it"
                 )
-            root = _read_fields(group, _Root)
+            root = _read_fields(group, _Root, _Reading(version))
             history, parameters = tuple(root.history.splitlines()), json.loads(root.parameters)
+        self.version: int = version
         self.kind, self.provenance = root.kind, Provenance(history, root.fingerprint, parameters, root.image)
 
     def read(self, *types: type[R], pictures: bool = True, streaming: bool = False) -> R:
-        """The record, which is of one of these types. With `streaming` it is of use only while the file is open."""
+        """The record, which is of one of these types.
+
+        Without `pictures`, a model's stay on the disk until they are used. With `streaming`, the record is of use
+        only while the file is open.
+        """
         by_kind = {each.kind: each for each in types}
         if self.kind not in by_kind:
             raise DylinkError(f"{self.path}: is a file of kind '{self.kind}', not '" + "' or '".join(by_kind) + "'")
         with self._as_damage():
-            record: R = _read_fields(self._group, by_kind[self.kind], streaming, pictures)
+            record: R = _read_fields(self._group, by_kind[self.kind], _Reading(self.version, streaming, pictures))
         return record
 
     @contextmanager

@@ -2,19 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
 
-from common.arrays import Array, Bytes, Ints
-from common.errors import DylinkError
-from common.hdf5 import deflated
-from common.store import Deflated
+from common.arrays import Array, Bytes, Ints, deflated, inflated
 
 CLASSIC_SIDE = 256  # the largest picture that a classic file keeps
 BLANK = "has nothing to enrol: the picture is blank"
-_TO_RGBA = {1: [0, 0, 0], 2: [0, 0, 0, 1], 3: [0, 1, 2], 4: [0, 1, 2, 3]}
-_FROM_RGBA = {1: [0], 2: [0, 3], 3: [0, 1, 2], 4: [0, 1, 2, 3]}
+
+
+class Outline(StrEnum):
+    """What told the object from its surroundings, in a view of the pose method."""
+
+    ALPHA = "alpha"
+    BACKDROP = "plain backdrop"
+    USER = "user"  # a box, a polygon, or the whole frame
+    FRAME = "guess: whole frame"
+    FIGURE = "guess: what stands out"
+    RECURRING = "guess: what recurs"
+
+
+GUESSES = Outline.FRAME, Outline.FIGURE, Outline.RECURRING
+ROUGH = Outline.USER, *GUESSES  # these do not follow the object's edge, so no other backdrop can be put behind it
 
 
 @dataclass(frozen=True)
@@ -25,6 +36,7 @@ class View:
     source: str  # the photograph's path below the folder that it was found in
     picture: Bytes  # (rows, cols, 1 to 4)
     box: Array  # left, top, width and height of `picture` in the photograph's pixels
+    outlined_by: str | None = None  # an `Outline`
 
     @classmethod
     def whole(cls, name: str, source: str, picture: Bytes, photograph: Array) -> "View":
@@ -38,60 +50,54 @@ class View:
 
 @dataclass(frozen=True)
 class Views:
-    """Many views as columns. Each picture lies at the top left of an RGBA canvas."""
+    """Many views as columns."""
 
     names: tuple[str, ...]
     sources: tuple[str, ...]
+    outlined_by: tuple[str, ...]
+    originals: tuple[str, ...]  # a digest of each photograph's pixels; empty if it is not known
     shapes: Ints
     boxes: Array
-    pictures: Deflated | None = None  # None when a file was read without them
+    pictures: Sequence[Bytes]  # deflated
 
     def __post_init__(self) -> None:
-        if not 0 < len(self) == len(self.sources) == len(self.shapes) == len(self.boxes):
+        if not len(self) or any(len(column) != len(self) for column in vars(self).values()):
             raise ValueError("the views' columns differ in length")
 
     @classmethod
-    def of(cls, view: View, side: int) -> "Views":
-        rows, cols, channels = view.picture.shape
-        canvas = np.zeros((side, side, 4), np.uint8)
-        canvas[:rows, :cols, 3] = 255
-        for to, channel in enumerate(_TO_RGBA[channels]):
-            canvas[:rows, :cols, to] = view.picture[..., channel]
-        pictures = Deflated(canvas.shape, (deflated(canvas),))
-        return cls((view.name,), (view.source,), np.array([view.picture.shape], np.int32), view.box[None], pictures)
+    def of(cls, view: View, original: str = "") -> "Views":
+        return cls(
+            names=(view.name,),
+            sources=(view.source,),
+            outlined_by=(str(view.outlined_by or ""),),
+            originals=(original,),
+            shapes=np.array([view.picture.shape], np.int32),
+            boxes=view.box[None],
+            pictures=(deflated(view.picture),),
+        )
 
     @classmethod
     def joined(cls, parts: Sequence["Views"]) -> "Views":
-        return cls(
-            tuple(name for part in parts for name in part.names),
-            tuple(source for part in parts for source in part.sources),
-            np.concatenate([part.shapes for part in parts]),
-            np.concatenate([part.boxes for part in parts]),
-            Deflated(parts[0].stored.shape, tuple(chunk for part in parts for chunk in part.stored.chunks)),
-        )
+        def column(name: str) -> Any:
+            pieces = [getattr(part, name) for part in parts]
+            if isinstance(pieces[0], np.ndarray):
+                return np.concatenate(pieces)
+            return tuple(item for piece in pieces for item in piece)
+
+        return cls(**{name: column(name) for name in vars(parts[0])})
 
     def taken(self, indices: Array) -> "Views":
-        return Views(
-            tuple(self.names[index] for index in indices),
-            tuple(self.sources[index] for index in indices),
-            self.shapes[indices],
-            self.boxes[indices],
-            Deflated(self.stored.shape, tuple(self.stored.chunks[index] for index in indices)),
-        )
+        def chosen(column: Any) -> Any:
+            return column[indices] if isinstance(column, np.ndarray) else tuple(column[index] for index in indices)
 
-    @property
-    def stored(self) -> Deflated:
-        if self.pictures is None:
-            raise DylinkError("this needs the gallery's pictures, and it was loaded without them")
-        return self.pictures
+        return Views(**{name: chosen(column) for name, column in vars(self).items()})
 
     def __len__(self) -> int:
         return len(self.names)
 
     def __getitem__(self, index: int) -> View:
-        rows, cols, channels = self.shapes[index]
-        picture = np.take(self.stored[index][:rows, :cols], _FROM_RGBA[channels], axis=2)
-        return View(self.names[index], self.sources[index], picture, self.boxes[index])
+        picture = inflated(self.pictures[index], self.shapes[index])
+        return View(self.names[index], self.sources[index], picture, self.boxes[index], self.outlined_by[index] or None)
 
     def by_object(self) -> dict[str, list[str]]:
         """Each object's photographs."""

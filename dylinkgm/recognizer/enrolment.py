@@ -67,18 +67,18 @@ def _view(method: Any, photograph: Photograph) -> Views:
     )
     if (view.picture == view.picture[0, 0]).all():
         raise DylinkError(BLANK)
-    return Views.of(view, method.side)
+    return Views.of(view)
 
 
 def unseen(views: list[Views], old: Views) -> list[Views]:
     """Those that `old` lacks. Pictures are compared unpacked, because not every zlib packs them alike."""
     names = [view.names[0] for view in views]
     shared = set(names) & set(old.names)
-    known = {(name, store.digest(old.stored[index])) for index, name in enumerate(old.names) if name in shared}
+    known = {(name, store.digest(old[index].picture)) for index, name in enumerate(old.names) if name in shared}
     return [
         view
         for name, view in zip(names, views, strict=True)
-        if name not in shared or (name, store.digest(view.stored[0])) not in known
+        if name not in shared or (name, store.digest(view[0].picture)) not in known
     ]
 
 

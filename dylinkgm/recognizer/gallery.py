@@ -57,7 +57,7 @@ class Gallery:
 
     @classmethod
     def load(cls, path: PathLike, pictures: bool = True) -> "Gallery":
-        """Without its `pictures` a gallery can recognise, but not explain or change."""
+        """Without `pictures`, the views' pictures stay on the disk until they are needed, which saves memory."""
         with store.opened(Path(path)) as file:
             return cls.of(file, pictures=pictures)
 
@@ -70,7 +70,7 @@ class Gallery:
     def save(self, path: PathLike, force: bool = False) -> None:
         """Only `force` replaces a gallery other than the one that this was loaded from or saved as."""
         views = self.model.views
-        fingerprint = store.digest(self.method, str(self.seed), *views.names, *views.sources, *views.stored.chunks)
+        fingerprint = store.digest(self.method, str(self.seed), *views.names, *views.sources, *views.pictures)
         models: dict[str, Any] = {self.method: self.model}
         provenance = store.Provenance(
             tuple(self.history[-HISTORY_LINES:]), fingerprint, {"method": self.method, "seed": self.seed}

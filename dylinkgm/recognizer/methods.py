@@ -11,7 +11,7 @@ from avq import indexing, training
 from avq.parameters import Learning
 from common import images
 from common.blocks import Block, MiniBlock
-from common.constellations import LONGEST_VIEW, PoseGraph, PoseModel, Subgraphs
+from common.constellations import PoseGraph, PoseModel, Subgraphs
 from common.graphs import Graph, ModelGraph
 from common.images import Pixels
 from common.index import IndexMap
@@ -26,7 +26,7 @@ DISSERTATION_SIDE = 128  # the classic filters suit images of this size, so much
 
 
 class Pose:
-    name, side = "pose", LONGEST_VIEW
+    name = "pose"
 
     def view(self, pixels: Pixels, name: str, source: str) -> View:
         return framing.frame(pixels, True, name, source)
@@ -50,7 +50,7 @@ class Pose:
 
 
 class Classic:
-    name, side = "classic", CLASSIC_SIDE
+    name = "classic"
 
     def view(self, pixels: Pixels, name: str, source: str) -> View:
         small = images.fitted(pixels, DISSERTATION_SIDE) if max(pixels.shape[:2]) > CLASSIC_SIDE else pixels

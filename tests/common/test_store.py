@@ -16,7 +16,7 @@ from common.constellations import PoseGraph
 from common.errors import DylinkError
 from dylinkgm import Gallery
 from dylinkgm.traces import Trace
-from tests.support import refusal, run, toy
+from tests.support import ROOT, refusal, run, toy
 
 
 def rewritten(source, target, name, dtype, **options):
@@ -60,15 +60,23 @@ def test_a_record_comes_back_as_it_was(tmp_path_factory, names, settled, iterati
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"compression": "gzip"}, {"compression": "gzip", "chunks": (1, 176, 176, 4), "shuffle": True}]
+    ("version", "options"),
+    [
+        (1, {}),
+        (1, {"compression": "gzip"}),
+        (1, {"compression": "gzip", "chunks": (1, 176, 176, 4), "shuffle": True}),
+        (2, {"compression": "gzip"}),
+    ],
 )
-def test_a_repacked_gallery_keeps_its_pictures(options, gallery, gallery_file, tmp_path):
-    name = "pose/graphs/views/pictures"
-    changed = Gallery.load(path := rewritten(gallery_file, tmp_path / "g.h5", name, np.uint8, **options))
+def test_a_repacked_gallery_keeps_its_pictures(version, options, gallery_file, tmp_path):
+    original = ROOT / "tests/formats/v1/gallery-pose.h5" if version == 1 else gallery_file
+    name = "pose/graphs/views/pictures" + "/bytes" * (version > 1)
+    changed = Gallery.load(path := rewritten(original, tmp_path / "g.h5", name, np.uint8, **options), pictures=False)
     changed.add({"phone": toy("phone")})
     changed.save(path)
-    with h5py.File(path) as file, h5py.File(gallery_file) as original:
-        np.testing.assert_array_equal(file[name][:-1], original[name])
+    before, after = (Gallery.load(each).model.views for each in (original, path))
+    for index in range(len(before)):
+        np.testing.assert_array_equal(after[index].picture, before[index].picture)
 
 
 def test_what_cannot_be_opened_is_refused_with_its_cause(stages, tmp_path):
