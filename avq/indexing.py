@@ -6,41 +6,37 @@ from collections.abc import Sequence
 import numpy as np
 
 from avq.kohonen import learn
-from avq.parameters import Learning
+from avq.parameters import Indexing, Learning
 from common.arrays import Array, Bytes, Floats
 from common.errors import DylinkError
 from common.index import LABEL_NORM, LABEL_SIZE, RAW_NORM, RAW_SIZE, IndexMap, nearest_units, project
 
-SAMPLE_VIEWS = 320  # a larger gallery's map is learned from this many of its views
-BASIS_NODES = 16_000
-NODES_PER_UNIT = 80
-STEPS_PER_UNIT = 24
-MAX_SIDE = 14  # of the maps at both levels
-WHITENING = 0.25  # each axis is divided by its variance to this power
-RIDGE = 1e-4  # added to every variance, so that the axes of a tiny gallery stay finite
 
-
-def sample_of(count: int) -> list[int]:
+def sample_of(count: int, indexing: Indexing = Indexing()) -> list[int]:
     """Which of `count` views a map is learned from."""
-    return [index * count // min(count, SAMPLE_VIEWS) for index in range(min(count, SAMPLE_VIEWS))]
+    size = min(count, indexing.sample_views)
+    return [index * count // size for index in range(size)]
 
 
-def train_index(sample: Sequence[Bytes], views: int, seed: int = Learning.seed) -> IndexMap:
+def train_index(
+    sample: Sequence[Bytes], views: int, seed: int = Learning.seed, indexing: Indexing = Indexing()
+) -> IndexMap:
     """A map for a gallery of `views`, from the constellations of its `sample_of`."""
     count = sum(map(len, sample))
     if not count:
         raise DylinkError("the views have no nodes to learn from")
     rng = np.random.default_rng(seed)
-    mean, basis = _principal_axes(np.concatenate([each[:: 1 + count // BASIS_NODES] for each in sample]))
+    thinned = np.concatenate([each[:: 1 + count // indexing.basis_nodes] for each in sample])
+    mean, basis = _principal_axes(thinned, indexing)
     labels = np.concatenate([project(each, mean, basis) for each in sample])
-    units = max(1, count * views / len(sample) / NODES_PER_UNIT)
-    upper_side = min(math.ceil((2 * units) ** 0.25), MAX_SIDE)
-    lower_side = min(max(round(math.sqrt(units) / upper_side), 1), MAX_SIDE)
-    upper, errors = _map_of(labels, upper_side, 4 * STEPS_PER_UNIT, rng)
+    units = max(1, count * views / len(sample) / indexing.nodes_per_unit)
+    upper_side = min(math.ceil((2 * units) ** 0.25), indexing.max_side)
+    lower_side = min(max(round(math.sqrt(units) / upper_side), 1), indexing.max_side)
+    upper, errors = _map_of(labels, upper_side, 4 * indexing.steps_per_unit, rng)
     parents = nearest_units(labels, upper[:1], upper[None], 1)[:, 0]
     order, ends = np.argsort(parents, kind="stable"), np.bincount(parents, minlength=len(upper)).cumsum()
     lower = [
-        _map_of(labels[members] if len(members) else parent[None], lower_side, STEPS_PER_UNIT, rng)[0]
+        _map_of(labels[members] if len(members) else parent[None], lower_side, indexing.steps_per_unit, rng)[0]
         for parent, members in zip(upper, np.split(order, ends[:-1]), strict=True)
     ]
     return IndexMap(
@@ -48,12 +44,12 @@ def train_index(sample: Sequence[Bytes], views: int, seed: int = Learning.seed) 
     )
 
 
-def _principal_axes(constellations: Bytes) -> tuple[Floats, Floats]:
+def _principal_axes(constellations: Bytes, indexing: Indexing) -> tuple[Floats, Floats]:
     mean = (constellations.mean(axis=0) / RAW_NORM).astype(np.float32)
     centred = constellations / np.float32(RAW_NORM) - mean
     variances, axes = np.linalg.eigh((centred.T @ centred / len(centred)).astype(np.float64))
     strongest = np.arange(RAW_SIZE)[::-1][:LABEL_SIZE]
-    basis = axes[:, strongest] / (variances[strongest] + RIDGE) ** WHITENING
+    basis = axes[:, strongest] / (variances[strongest] + indexing.ridge) ** indexing.whitening
     return mean, np.ascontiguousarray(basis, np.float32)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from avq import indexing, training
-from avq.parameters import Learning
+from avq.parameters import Indexing, Learning
 from common import stage, store
 from common.arrays import Bytes
 from common.batch import Batch
@@ -44,7 +44,7 @@ def train_index(command: str, inputs: Sequence[Path], out: Path, seed: int, batc
     def combine(parts: list[Bytes | None]) -> IndexMap:
         return indexing.train_index([part for part in parts if part is not None], len(parts), seed)
 
-    recipe = stage.Recipe(command, IndexMap, (), variant=f"seed {seed}")
+    recipe = stage.Recipe(command, IndexMap, (Indexing(),), variant=f"seed {seed}")
     stage.combine_all(partial(_constellations, sample), combine, recipe, inputs, out, batch)
 
 

@@ -15,8 +15,6 @@ from common.pyramid import MARGIN, MAX_LEVELS, in_picture, level_starts
 from common.store import STREAMED, Record
 from common.views import BLANK, View, Views
 
-LONGEST_VIEW = 176  # pixels, with the margin
-
 # The columns of a table of nodes, all int16.
 X, Y, LEVEL, DIRECTION, REDNESS, BLUENESS, ROLE, COLUMNS = range(8)
 TURN = 256  # DIRECTION counts this many steps round, from the x axis towards the y axis

@@ -174,6 +174,13 @@ def has_alpha(pixels: Pixels) -> bool:
     return pixels.shape[2] in (2, 4)
 
 
+def without_idle_alpha(pixels: Pixels) -> Pixels:
+    """An alpha channel that hides nothing says nothing."""
+    if has_alpha(pixels) and pixels[..., -1].min() >= (255 if pixels.dtype == np.uint8 else 1):
+        return np.ascontiguousarray(pixels[..., :-1])
+    return pixels
+
+
 def as_floats(pixels: Pixels) -> Floats:
     return np.asarray(pixels * np.float32(1 / 255) if pixels.dtype == np.uint8 else pixels, np.float32)
 

@@ -1,6 +1,7 @@
 """What every way of telling an object from its backdrop needs."""
 
 import numpy as np
+from PIL import Image, ImageDraw
 
 from common.arrays import Array, Mask
 
@@ -19,6 +20,18 @@ def without_specks(mask: Mask) -> Mask:
     areas = np.bincount(patches.ravel(), minlength=2)
     areas[0] = 0
     return np.asarray((areas > SPECK * areas.max())[patches])
+
+
+def convex_hull(mask: Mask) -> Mask:
+    """Something in `mask` must be true."""
+    from scipy.spatial import ConvexHull
+
+    rows = np.flatnonzero(mask.any(axis=1))
+    lefts, rights = mask[rows].argmax(axis=1), mask.shape[1] - mask[rows, ::-1].argmax(axis=1) - 1
+    corners = np.concatenate([np.c_[x, y] for x in (lefts, rights + 0.5) for y in (rows, rows + 0.5)])
+    canvas = Image.new("1", mask.shape[::-1])
+    ImageDraw.Draw(canvas).polygon(corners[ConvexHull(corners).vertices].astype(int).ravel().tolist(), fill=1)
+    return np.asarray(canvas) | mask
 
 
 def bounds(values: Array) -> tuple[slice, slice]:

@@ -2,8 +2,9 @@
 
 import math
 from dataclasses import dataclass, field, fields
+from functools import cache
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from common.errors import ParameterError
 
@@ -31,6 +32,23 @@ class Parameters:
                 raise ParameterError(f"{flag(each.name)} must be {wanted}, not {value}")
             kind: type = type(each.default)
             object.__setattr__(self, each.name, kind(value))
+
+
+P = TypeVar("P", bound=Parameters)
+
+
+def for_kernels(parameters: P) -> P:
+    """The same fields as a numpy record of float32 and int64, which a kernel reads by the same names."""
+    return cast(P, _record(parameters))
+
+
+@cache
+def _record(parameters: Parameters) -> object:
+    import numpy as np
+
+    values = vars(parameters)
+    layout = [(name, np.float32 if isinstance(value, float) else np.int64) for name, value in values.items()]
+    return np.array([tuple(values.values())], np.dtype(layout, align=True))[0]
 
 
 def _unmet(value: Any, default: object, limits: Any) -> str | None:

@@ -2,6 +2,9 @@ from .framing import frame as frame
 from .levels import pyramid_of as pyramid_of
 from .morlet import decompose as decompose
 from .parameters import Filters as Filters
+from .parameters import Framing as Framing
+from .parameters import Guessing as Guessing
+from .parameters import Levels as Levels
 from .parameters import Quantisation as Quantisation
 from .parameters import Selection as Selection
 from .quantisation import quantize as quantize

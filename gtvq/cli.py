@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from common import cli
-from gtvq.parameters import Filters, Quantisation, Selection
+from gtvq.parameters import Filters, Framing, Guessing, Levels, Quantisation, Selection
 
 if TYPE_CHECKING:
     from common.batch import Batch
@@ -71,7 +71,8 @@ def pyramid(inputs: tuple[Path, ...], out: Path, name: str | None, views: bool, 
     from common import pyramid, stage
     from gtvq import jobs
 
-    recipe = stage.Recipe(cli.command_line(), pyramid.Pyramid, (), variant="views" * views)
+    parameters = (Framing(), Guessing(), Levels()) if views else (Framing(), Levels())
+    recipe = stage.Recipe(cli.command_line(), pyramid.Pyramid, parameters, variant="views" * views)
     stage.convert_images(partial(jobs.pyramid, views), recipe, inputs, out, batch, name)
 
 

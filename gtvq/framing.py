@@ -6,79 +6,73 @@ import numpy as np
 
 from common import images
 from common.arrays import Bytes
-from common.constellations import LONGEST_VIEW
 from common.images import Pixels
-from common.masks import bounds
 from common.pyramid import MARGIN
-from common.views import View
-from gtvq.backdrop import Content, content_of, matte, solid
+from common.views import Outline, View
+from gtvq import backdrop, regions
+from gtvq.parameters import Framing, Guessing
+from gtvq.regions import Region
 
-OBJECT_SIDE = 96  # a view is scaled to the area of a square with this side
-SCENE_PIXELS = 320_000  # a scene is scaled down to this; an object of 48 pixels can still be found in it
-LONGEST_SCENE = 8192  # pixels, however narrow it is
-SURVEY_SIDE = 512  # a larger photograph is searched for its content at this size
 GREY_SPREAD = 2  # a picture whose channels never differ by more has no colour
 
 
-def frame(pixels: Pixels, is_model: bool, name: str = "", source: str = "") -> View:
-    """Crop a plain backdrop away, scale what is left, and put a margin round it.
+def frame(
+    pixels: Pixels,
+    is_model: bool,
+    name: str = "",
+    source: str = "",
+    framing: Framing = Framing(),
+    guessing: Guessing = Guessing(),
+) -> View:
+    """Find the object to enrol, or the scene to search; scale it, and put a margin round it.
 
-    The picture is grey or RGB. A model's has an alpha channel too, which marks the object, unless
-    the object fills the frame.
+    The picture is grey or RGB. A model's has an alpha channel too, which marks the object, unless it is all object.
     """
-    if images.has_alpha(pixels) and pixels[..., -1].min() >= (255 if pixels.dtype == np.uint8 else 1):
-        pixels = np.ascontiguousarray(pixels[..., :-1])
-    rows, cols, content = _survey(pixels, is_model)
-    height, width = rows.stop - rows.start, cols.stop - cols.start
-    zoom = _zoom(height, width, is_model)
-    size = max(1, round(height * zoom)), max(1, round(width * zoom))
-    picture = _opaque(images.resized(pixels[rows, cols], *size), pixels)
-    picture = _with_margin(picture, content.backdrop if content else None)
+    pixels = images.without_idle_alpha(pixels)
+    if is_model:
+        return view_of(pixels, regions.object_in(pixels, framing, guessing), name, source, framing)
+    region = regions.scene_in(pixels, framing)
+    zoom = min(max(_zoom_as_view(region, framing), 1), _zoom_within(region, framing.scene_side, framing.longest_scene))
+    return View(name, source, *_resampled(pixels, region, zoom))
+
+
+def view_of(pixels: Pixels, region: Region, name: str, source: str, framing: Framing) -> View:
+    """The view to enrol of this region."""
+    zoom = _zoom_as_view(region, framing)
+    picture, box = _resampled(pixels, region, zoom)
+    if region.mask is not None:
+        rows, cols = (side - 2 * MARGIN for side in picture.shape[:2])
+        mask = np.pad(images.resized(region.mask[..., None] * np.uint8(255), rows, cols)[..., 0], MARGIN)
+        if region.outlined_by is Outline.BACKDROP:
+            mask = backdrop.matte(picture, mask, zoom)
+        picture = np.dstack([picture, mask])
+    return View(name, source, picture, box, region.outlined_by and region.outlined_by.value)
+
+
+def _zoom_as_view(region: Region, framing: Framing) -> float:
+    """Somewhat larger than the photograph has it, because the wavelet is too long for its finest detail."""
+    side = math.sqrt(math.prod(region.shape))
+    enlarged = max(framing.enlargement, framing.smallest_view / side)
+    return min(enlarged, _zoom_within(region, framing.largest_view, framing.longest_view))
+
+
+def _zoom_within(region: Region, side: int, longest: int) -> float:
+    """The largest that keeps to the area of a square with this `side`, and to the `longest` side."""
+    return min(side / math.sqrt(math.prod(region.shape)), longest / max(region.shape))
+
+
+def _resampled(pixels: Pixels, region: Region, zoom: float) -> tuple[Bytes, np.ndarray]:
+    """The region's picture with its margin, and the box of that in the photograph."""
+    height, width = region.shape
+    rows, cols = max(1, round(height * zoom)), max(1, round(width * zoom))
+    behind = None if region.backdrop is None else int(region.backdrop[0])
+    picture = backdrop.opaque(images.resized(pixels[region.rows, region.cols], rows, cols), pixels, behind)
+    picture = with_margin(picture, region.backdrop)
     if picture.shape[2] == 3 and not _has_colour(picture):
         picture = np.ascontiguousarray(picture[..., 1:2])
-    if content and is_model:
-        mask = images.resized(content.mask[..., None] * np.uint8(255), *size)
-        mask = _with_margin(mask, np.zeros(1, np.uint8))[..., 0]
-        picture = np.dstack([picture, mask if images.has_alpha(pixels) else matte(picture, mask, zoom)])
-    across, down = MARGIN * width / size[1], MARGIN * height / size[0]
-    box = cols.start - across, rows.start - down, width + 2 * across, height + 2 * down
-    return View(name, source, picture, np.array(box, np.float64))
-
-
-def _survey(pixels: Pixels, is_model: bool) -> tuple[slice, slice, Content | None]:
-    """The rows and columns that hold the content, and on a plain backdrop the content within them."""
-    small = images.at_most(pixels, SURVEY_SIDE)
-    picture = _opaque(small, pixels)
-    if images.has_alpha(small):
-        mask = images.as_bytes(small[..., -1]) > 32
-        content: Content | None = Content(picture.reshape(mask.size, -1)[small[..., -1].argmin()], mask)
-    elif (content := content_of(picture, shaded=is_model or small is not pixels)) and is_model:
-        content = Content(content.backdrop, solid(content.mask))
-    if not content or not content.mask.any():
-        return slice(0, pixels.shape[0]), slice(0, pixels.shape[1]), None
-    found = bounds(content.mask)
-    rows, cols = (
-        slice(part.start * side // small_side, -(-part.stop * side // small_side))
-        for part, side, small_side in zip(found, pixels.shape, small.shape, strict=False)
-    )
-    return rows, cols, Content(content.backdrop, content.mask[found])
-
-
-def _zoom(height: int, width: int, is_model: bool) -> float:
-    side = math.sqrt(height * width)
-    as_view = min(OBJECT_SIDE / side, (LONGEST_VIEW - 2 * MARGIN) / max(height, width))
-    most = min(math.sqrt(SCENE_PIXELS) / side, LONGEST_SCENE / max(height, width))
-    return as_view if is_model else min(max(as_view, 1), most)
-
-
-def _opaque(part: Pixels, whole: Pixels) -> Bytes:
-    """8-bit grey or RGB. Deeper pixels are stretched first, so that a dim photograph keeps its detail."""
-    if part.dtype == np.uint8:
-        return images.as_bytes(images.flattened(part)) if images.has_alpha(part) else np.ascontiguousarray(part)
-    if images.has_alpha(part):
-        return images.as_bytes(images.flattened(part))
-    low, high = float(whole.min()) * (whole.shape[2] == 1), float(whole.max())
-    return images.as_bytes((part - low) / max(high - low, 1e-12))
+    across, down = MARGIN * width / cols, MARGIN * height / rows
+    box = region.cols.start - across, region.rows.start - down, width + 2 * across, height + 2 * down
+    return picture, np.array(box, np.float64)
 
 
 def _has_colour(picture: Bytes) -> bool:
@@ -86,10 +80,11 @@ def _has_colour(picture: Bytes) -> bool:
     return bool(max(np.abs(sample[..., channel] - sample[..., 1]).max() for channel in (0, 2)) > GREY_SPREAD)
 
 
-def _with_margin(picture: Bytes, backdrop: Bytes | None) -> Bytes:
-    if backdrop is None:
+def with_margin(picture: Bytes, colour: Bytes | None = None) -> Bytes:
+    """Of this colour, or else of the pixels along the edge."""
+    if colour is None:
         return np.pad(picture, ((MARGIN, MARGIN), (MARGIN, MARGIN), (0, 0)), mode="edge")
     rows, cols, _ = picture.shape
-    padded = backdrop[None, None].repeat(cols + 2 * MARGIN, axis=1).repeat(rows + 2 * MARGIN, axis=0)
+    padded = colour[None, None].repeat(cols + 2 * MARGIN, axis=1).repeat(rows + 2 * MARGIN, axis=0)
     padded[MARGIN:-MARGIN, MARGIN:-MARGIN] = picture
     return padded

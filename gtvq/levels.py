@@ -10,16 +10,11 @@ from common.compiled import inlined, kernel
 from common.images import LUMA, has_alpha
 from common.lanes import Lanes, largest, load, maximum, picker, store
 from common.pyramid import CHANNELS, DIRECTIONS, MARGIN, STEP, Pyramid, level_starts
-from common.views import View
+from common.views import ROUGH, View
 from gtvq import wavelets
+from gtvq.parameters import Levels
 
-WAVELENGTH = 5.0
-SIGMA = math.pi / 2
 REACH = 3  # taps on each side of the filter's centre
-TUNING = 0.25  # of a pixel's strongest response is taken from all of them
-COARSEST = 22  # levels go on until the picture has the area of a square with this side
-BLUR = 0.6  # pixels, before a level is sampled for the next
-OTHER_BACKDROP = 0.35  # black or white is tried behind a model if its own backdrop differs by this much
 
 _lower_half, _upper_half = picker(*range(8)), picker(*range(8, 16))
 _directions = picker(*range(6), *range(8, 14), 6, 6, 6, 6)
@@ -27,12 +22,12 @@ _widened = picker(*range(4), *range(4), *range(4), *range(4))
 _with_colours = picker(*range(DIRECTIONS), *range(16, 20))
 
 
-def pyramid_of(view: View, is_model: bool) -> Pyramid:
+def pyramid_of(view: View, is_model: bool, levels: Levels = Levels()) -> Pyramid:
     """A model cut from its backdrop is also seen on black or white, because its outline depends on that."""
-    sizes = _level_sizes(*view.picture.shape[:2])
+    sizes = _level_sizes(view.picture.shape[0], view.picture.shape[1], levels)
     shapes = np.array(sizes, np.int32) // 2
     starts = level_starts(shapes)
-    pictures = _on_backdrops(view.picture)
+    pictures = _on_backdrops(view, levels)
     fields = aligned(len(pictures), int(starts[-1]), CHANNELS)
     line = aligned(2, sizes[0][1] + 2 * REACH, CHANNELS)
     grey = np.empty((sizes[0][0] + 2 * REACH) * sizes[0][1], np.float32)
@@ -40,28 +35,29 @@ def pyramid_of(view: View, is_model: bool) -> Pyramid:
         for index, (rows, cols) in enumerate(sizes):
             if index:
                 finer, level = level, np.empty((rows, cols, 4), np.float32)
-                _shrink(finer, _shrinking_taps(), level, line)
+                _shrink(finer, _shrinking_taps(levels.blur), level, line)
             field = points[starts[index] : starts[index + 1]].reshape(rows // 2, cols // 2, CHANNELS)
-            _respond(level, LUMA, _odd_taps(), field, grey, line[0], line[1])
+            _respond(level, levels.tuning, _odd_taps(levels), field, grey, line[0], line[1])
     return Pyramid(view, is_model, shapes, fields)
 
 
-def _level_sizes(rows: int, cols: int) -> list[tuple[int, int]]:
+def _level_sizes(rows: int, cols: int, levels: Levels) -> list[tuple[int, int]]:
     inner = rows - 2 * MARGIN, cols - 2 * MARGIN
-    count = 1 + max(0, int(math.log(math.sqrt(inner[0] * inner[1]) / COARSEST, STEP)))
+    count = 1 + max(0, int(math.log(math.sqrt(inner[0] * inner[1]) / levels.coarsest, STEP)))
     sides = [[math.ceil(side / STEP**level) + 2 * MARGIN for side in inner] for level in range(count)]
     return [(rows, cols) for rows, cols in sides]
 
 
-def _on_backdrops(picture: Bytes) -> list[Floats]:
+def _on_backdrops(view: View, levels: Levels) -> list[Floats]:
     """(rows, cols, 4) red, green, blue and object mask, with the brightest value at 1."""
+    picture = view.picture
     own = np.empty((*picture.shape[:2], 4), np.float32)
     colours = picture[..., :-1] if has_alpha(picture) else picture
     _spread(picture, 1 / max(int(colours.max()), 1), own)
-    if not has_alpha(picture):
+    if not has_alpha(picture) or view.outlined_by in ROUGH:
         return [own]
     backdrop = own[0, 0, :3]
-    others = [other for other in (0, 1) if abs(other - backdrop @ LUMA) > OTHER_BACKDROP]
+    others = [other for other in (0, 1) if abs(other - backdrop @ LUMA) > levels.other_backdrop]
     changes = (np.append(other - backdrop, 0).astype(np.float32) for other in others)
     return [own, *(_changed(own, change, np.empty_like(own)) for change in changes)]
 
@@ -77,12 +73,13 @@ def _changed(level: Floats, change: Floats, out: Floats) -> Floats:
 
 
 @cache
-def _odd_taps() -> Floats:
+def _odd_taps(levels: Levels) -> Floats:
     """(2, taps, 16). Im(down · across) is the sum of the two halves of the lanes' product."""
     count = DIRECTIONS // 2
-    offsets, width = np.arange(-REACH, REACH + 1), wavelets.window(WAVELENGTH, SIGMA)
+    offsets, width = np.arange(-REACH, REACH + 1), wavelets.window(levels.wavelength, levels.sigma)
     down, across = (
-        wavelets.factor(offsets, width, waves) for waves in wavelets.wave_vectors(WAVELENGTH, np.arange(count), count)
+        wavelets.factor(offsets, width, waves)
+        for waves in wavelets.wave_vectors(levels.wavelength, np.arange(count), count)
     )
     taps = np.zeros((2, len(offsets), 2, 8), np.float32)
     taps[..., :count] = np.stack([[down.real, down.imag], [across.imag, across.real]]).swapaxes(1, 2)
@@ -90,9 +87,9 @@ def _odd_taps() -> Floats:
 
 
 @cache
-def _shrinking_taps() -> Floats:
+def _shrinking_taps(blur: float) -> Floats:
     """Four weights for each 64th of a pixel that a sample may lie past the second of them."""
-    weights = np.exp(-((np.arange(-1, 3) - (np.arange(64)[:, None] + 0.5) / 64) ** 2) / (2 * BLUR**2))
+    weights = np.exp(-((np.arange(-1, 3) - (np.arange(64)[:, None] + 0.5) / 64) ** 2) / (2 * blur**2))
     return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 
 
@@ -138,23 +135,25 @@ def _shrink(finer: Floats, taps: Floats, level: Floats, line: Floats) -> None:
 
 
 @inlined
-def _rectified(halves: Lanes) -> Lanes:
+def _rectified(halves: Lanes, tuning: float) -> Lanes:
     """Twelve tuned directions from the six odd responses. Direction d is brighter towards d·30°."""
     response = _lower_half(halves, halves) + _upper_half(halves, halves)
     opposite = response * -1.0
-    weakened = _directions(response, opposite) - largest(maximum(response, opposite)) * np.float32(TUNING)
+    weakened = _directions(response, opposite) - largest(maximum(response, opposite)) * np.float32(tuning)
     return maximum(weakened, 0.0)
 
 
 @kernel
-def _respond(level: Floats, luma: Floats, taps: Floats, field: Floats, grey: Floats, line: Array, tuned: Array) -> None:
+def _respond(
+    level: Floats, tuning: float, taps: Floats, field: Floats, grey: Floats, line: Array, tuned: Array
+) -> None:
     """Rectified responses and colours, averaged by [1 3 3 1] at every second pixel."""
     rows, cols, _ = level.shape
     count = 2 * REACH + 1
     for row in range(rows + 2 * REACH):
         pixels, greys = level[_within(row - REACH, rows)], grey[row * cols :]
         for col in range(cols):
-            greys[col] = pixels[col, 0] * luma[0] + pixels[col, 1] * luma[1] + pixels[col, 2] * luma[2]
+            greys[col] = pixels[col, 0] * LUMA[0] + pixels[col, 1] * LUMA[1] + pixels[col, 2] * LUMA[2]
     for row in range(2 * field.shape[0]):
         for col in range(cols + 2 * REACH):
             at = np.uint64(row * cols + _within(col - REACH, cols))
@@ -167,7 +166,7 @@ def _respond(level: Floats, luma: Floats, taps: Floats, field: Floats, grey: Flo
             for tap in range(1, count):
                 total = total + load(taps, (count + tap) * 16, 16) * load(line, (col + tap) * 16, 16)
             colours = load(level, (row * cols + col) * 4, 4)
-            store(tuned, col * 16, _with_colours(_rectified(total), _widened(colours, colours)))
+            store(tuned, col * 16, _with_colours(_rectified(total, tuning), _widened(colours, colours)))
         _halve(tuned, cols, row, field)
 
 

@@ -8,7 +8,7 @@ import click
 
 from common import cli
 from common.errors import ParameterError
-from sgmaker.parameters import Sampling
+from sgmaker.parameters import Nodes, Sampling
 
 if TYPE_CHECKING:
     from common.batch import Batch
@@ -34,7 +34,7 @@ def input_graphs(inputs: tuple[Path, ...], out: Path, sampling: Sampling, batch:
 
     if stage.kind_of(inputs, out) == pyramid.Pyramid.kind:
         cli.refuse_options(Sampling, "does not apply to pyramids")
-        recipe = stage.Recipe(cli.command_line(), constellations.PoseGraph, ())
+        recipe = stage.Recipe(cli.command_line(), constellations.PoseGraph, (Nodes(),))
         stage.convert_each(jobs.pose_input, recipe, inputs, out, batch)
     else:
         recipe = stage.Recipe(cli.command_line(), graphs.Graph, (sampling,))
@@ -58,7 +58,7 @@ def model(inputs: tuple[Path, ...], out: Path, map_file: Path | None, sampling: 
     if map_file:
         cli.refuse_options(Sampling, "does not apply to the pose method")
         map = store.read(map_file, index.IndexMap)
-        recipe = stage.Recipe(cli.command_line(), constellations.PoseModel, (), (map_file,))
+        recipe = stage.Recipe(cli.command_line(), constellations.PoseModel, (Nodes(),), (map_file,))
         stage.combine_all(
             partial(jobs.pose_part, map), partial(constellations.PoseModel.of, map), recipe, inputs, out, batch
         )

@@ -1,6 +1,7 @@
 """The pose method's nodes: the most salient point of every cell, labelled by the directions round it."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -29,28 +30,25 @@ from common.constellations import (
 from common.index import RAW_NORM, RAW_SIZE
 from common.lanes import Lanes, bilinear, load, picker, root, store, total
 from common.pyramid import BLUE, CHANNELS, DIRECTIONS, GREEN, MARGIN, ON_OBJECT, RED, Pyramid
+from sgmaker.parameters import Nodes
 from sgmaker.pools import POOLS, WIDE, WIDEST, pools_of
 
-FLOOR = 0.04  # of the largest saliency
-FAINTEST = 0.004  # saliency; below it is the rounding of a blank picture
 RING = 6  # points on each of the two rings
-RADII = 2.0, 4.0  # in points of a field, which are two pixels apart
-ON_OBJECT_FROM = 0.3  # of a model node's narrowest pool
-INSIDE_FROM = 0.97  # of its widest pool; below that it is on the outline
-CLEAR_FROM = 0.998  # and below this its rings still see the backdrop
 
 _ONLY_DIRECTIONS = np.array([1] * DIRECTIONS + [0] * (CHANNELS - DIRECTIONS), np.float32)
-_ANGLES = np.arange(RING) * 2 * math.pi / RING
-# Each point of the rings: its offset along and across the node's direction, and its pool.
-_RINGS = np.array(
-    [(RADII[0] * math.cos(angle), RADII[0] * math.sin(angle), WIDE) for angle in _ANGLES]
-    + [(RADII[1] * math.cos(angle), RADII[1] * math.sin(angle), WIDEST) for angle in _ANGLES + math.pi / RING],
-    np.float32,
-)
 _first_eight, _last_four = picker(*range(8)), picker(*range(8, 12))
 
 
-def pose_graph(pyramid: Pyramid) -> PoseGraph:
+@cache
+def _rings(parameters: Nodes) -> Floats:
+    """(2 RING, 3): each point's offset along and across the node's direction, and its pool."""
+    angles = np.arange(RING) * 2 * math.pi / RING
+    rings = (parameters.inner_ring, angles, WIDE), (parameters.outer_ring, angles + math.pi / RING, WIDEST)
+    points = [(radius * math.cos(at), radius * math.sin(at), pool) for radius, turns, pool in rings for at in turns]
+    return np.array(points, np.float32)
+
+
+def pose_graph(pyramid: Pyramid, parameters: Nodes = Nodes()) -> PoseGraph:
     cell = MODEL_CELL if pyramid.is_model else INPUT_CELL
     starts, pools = pyramid.starts, pools_of(pyramid)
     cells = int((-(-pyramid.shapes // cell)).prod(axis=1).sum())
@@ -70,20 +68,22 @@ def pose_graph(pyramid: Pyramid) -> PoseGraph:
             on_object[0, backdrop],
             on_object[1, backdrop],
         )
-    kept = saliency > max(FLOOR * saliency[0].max(), FAINTEST)
+    kept = saliency > max(parameters.floor * saliency[0].max(), parameters.faintest)
     if pyramid.is_model:
-        peaks[..., ROLE], kept = _model_roles(kept & (on_object[0] > ON_OBJECT_FROM), on_object[1])
+        peaks[..., ROLE], kept = _model_roles(
+            kept & (on_object[0] > parameters.on_object_from), on_object[1], parameters
+        )
     in_cell, backdrops = np.nonzero(kept.T)
     nodes = peaks[backdrops, in_cell]
     constellations = np.empty((len(nodes), RAW_SIZE), np.uint8)
-    scratch = aligned(1 + len(_RINGS), 2 * CHANNELS)
+    scratch = aligned(1 + 2 * RING, 2 * CHANNELS)
     _describe(
         pyramid.fields,
         pools,
         pyramid.shapes,
         starts,
         backdrops.astype(np.int32),
-        _RINGS,
+        _rings(parameters),
         CIRCLE,
         _ONLY_DIRECTIONS,
         nodes,
@@ -101,11 +101,13 @@ def _colours(field: Floats, colours: Array) -> None:
         store(colours, point * 4, load(field, point * CHANNELS + RED, 4) * 255.0 + 0.5)
 
 
-def _model_roles(kept: Array, on_object: Floats) -> tuple[Array, Array]:
+def _model_roles(kept: Array, on_object: Floats, parameters: Nodes) -> tuple[Array, Array]:
     """The roles of (backdrops, cells) nodes, and which to keep: another backdrop changes only those that see it."""
     is_other = (np.arange(len(kept)) > 0)[:, None]
-    kept = kept & ((on_object < CLEAR_FROM) | ~is_other)
-    return OUTLINE * (on_object < INSIDE_FROM) + OTHER_BACKDROP * is_other + SAME_CELL * (kept.cumsum(axis=0) > 1), kept
+    kept = kept & ((on_object < parameters.clear_from) | ~is_other)
+    return OUTLINE * (on_object < parameters.inside_from) + OTHER_BACKDROP * is_other + SAME_CELL * (
+        kept.cumsum(axis=0) > 1
+    ), kept
 
 
 @kernel

@@ -7,7 +7,6 @@ from scipy import ndimage
 import gtvq
 from common import images
 from common.pyramid import DIRECTIONS, MARGIN
-from gtvq import framing, levels
 from sgmaker.pools import pools_of
 from tests.support import scene, texture
 
@@ -16,12 +15,12 @@ def test_the_first_level_is_the_rectified_tuned_and_pooled_odd_response():
     view = gtvq.frame(images.read_image(texture(108, 108)), False)
     grey = view.picture[..., 0] / view.picture.max()
     y, x = np.mgrid[-3:4, -3:4]
-    k = 2 * math.pi / levels.WAVELENGTH
+    k = 2 * math.pi / gtvq.Levels.wavelength
     responses = np.dstack(
         [
             ndimage.correlate(
                 grey,
-                np.exp(-(x * x + y * y) * k * k / (2 * levels.SIGMA**2))
+                np.exp(-(x * x + y * y) * k * k / (2 * gtvq.Levels.sigma**2))
                 * np.sin(k * (x * math.cos(angle) + y * math.sin(angle))),
                 mode="nearest",
             )
@@ -57,4 +56,6 @@ def test_a_photograph_that_fills_the_frame_is_all_object():
 
 def test_a_scene_is_scaled_to_the_limit():
     picture = gtvq.frame(images.read_image(scene(backdrop=texture(1800, 2700))), False).picture
-    assert math.prod(side - 2 * MARGIN for side in picture.shape[:2]) == pytest.approx(framing.SCENE_PIXELS, rel=0.01)
+    assert math.prod(side - 2 * MARGIN for side in picture.shape[:2]) == pytest.approx(
+        gtvq.Framing.scene_side**2, rel=0.01
+    )

@@ -1,0 +1,143 @@
+"""Which part of a photograph is the object to enrol, or the scene to search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from common import images
+from common.arrays import Array, Bytes, Floats, Mask
+from common.errors import DylinkError
+from common.images import Pixels
+from common.masks import bounds, convex_hull
+from common.views import Outline
+from gtvq import backdrop
+from gtvq.figure import figure_of
+from gtvq.parameters import Framing, Guessing
+
+CAMERA_RATIOS = 4 / 3, 3 / 2, 16 / 9
+OPAQUE_FROM = 32  # of 255
+PAPER = 240  # white, of 255
+
+
+@dataclass(frozen=True)
+class Region:
+    """A rectangle of a photograph."""
+
+    rows: slice
+    cols: slice
+    outlined_by: Outline | None = None
+    mask: Mask | None = None  # the object within it, at any resolution; None if it is all object
+    backdrop: Bytes | None = None  # the plain colour round it, if there is one
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows.stop - self.rows.start, self.cols.stop - self.cols.start
+
+    def narrowed(self, mask: Mask, outlined_by: Outline | None, backdrop: Bytes | None = None) -> "Region":
+        """The rectangle round a `mask` that spans this region."""
+        inner = bounds(mask)
+        rows, cols = (
+            slice(outer.start + part.start * side // points, outer.start - (-part.stop * side // points))
+            for outer, part, side, points in zip((self.rows, self.cols), inner, self.shape, mask.shape, strict=True)
+        )
+        return Region(rows, cols, outlined_by, mask[inner], backdrop)
+
+    def filled(self, outlined_by: Outline) -> "Region":
+        return Region(self.rows, self.cols, outlined_by)
+
+
+def whole(pixels: Pixels, outlined_by: Outline | None = None) -> Region:
+    return Region(slice(0, pixels.shape[0]), slice(0, pixels.shape[1]), outlined_by)
+
+
+def marked(pixels: Pixels, polygons: Sequence[Array], framing: Framing) -> Region:
+    """What lies within the user's (corners, 2) polygons of x and y, whose origin is the photograph's corner."""
+    corners, size = np.concatenate(polygons), np.array(pixels.shape[1::-1])
+    first = np.floor(corners.min(axis=0).clip(0, size)).astype(int)
+    last = np.ceil(corners.max(axis=0).clip(0, size)).astype(int)
+    if (last - first < 2).any():
+        raise DylinkError(f"its box lies outside its {size[0]}x{size[1]} pixels, or has no area")
+    zoom = framing.survey_side / (last - first)
+    canvas = Image.new("1", (framing.survey_side,) * 2)
+    for polygon in polygons:
+        ImageDraw.Draw(canvas).polygon(((polygon - first) * zoom).ravel().tolist(), fill=1)
+    mask = np.asarray(canvas)
+    return Region(slice(first[1], last[1]), slice(first[0], last[0]), Outline.USER, None if mask.all() else mask)
+
+
+def scene_in(pixels: Pixels, framing: Framing) -> Region:
+    """All but a plain or transparent backdrop."""
+    small, frame = images.at_most(pixels, framing.survey_side), whole(pixels)
+    if images.has_alpha(pixels):
+        return _cut_out(small, frame)
+    content = backdrop.content_of(backdrop.opaque(small, pixels), small is not pixels, framing)
+    return frame.narrowed(content.mask, None, content.backdrop) if content else frame
+
+
+def object_in(pixels: Pixels, framing: Framing, guessing: Guessing, recurring: Floats | None = None) -> Region:
+    """By the first of these that applies: alpha, a plain backdrop, a guess.
+
+    `recurring` spans the picture that `survey` gives.
+    """
+    if images.has_alpha(pixels):
+        return _cut_out(images.at_most(pixels, framing.survey_side), whole(pixels))
+    region, picture = survey(pixels, framing)
+    if content := backdrop.content_of(picture, True, framing):
+        if is_cropped(region, framing) or not backdrop.is_held(content.mask, framing):
+            return _on_backdrop(picture, content, region, framing)
+    elif picture[0, 0].min() >= PAPER and (bars := backdrop.bars_of(picture, framing)):
+        return region.narrowed(bars.between, None).filled(Outline.BACKDROP)  # a pack shot as tall as its page
+    return _guessed(picture, region, framing, guessing, recurring)
+
+
+def survey(pixels: Pixels, framing: Framing) -> tuple[Region, Bytes]:
+    """The photograph without the bars of a letterbox, and a small picture of that.
+
+    Catalogues put white bars beside a cover too. So between white bars a photograph is known by its proportions.
+    """
+    region, picture = whole(pixels), backdrop.opaque(images.at_most(pixels, framing.survey_side), pixels)
+    bars = None if is_cropped(region, framing) else backdrop.bars_of(picture, framing)
+    if bars and bars.is_filled:
+        inner = region.narrowed(bars.between, None).filled(Outline.FRAME)
+        if picture[0, 0].min() < PAPER or _has_ratio(inner, CAMERA_RATIOS, 0.02):
+            return inner, np.ascontiguousarray(picture[bounds(bars.between)])
+    return region, picture
+
+
+def _cut_out(small: Pixels, frame: Region) -> Region:
+    mask = images.as_bytes(small[..., -1]) > OPAQUE_FROM
+    behind = np.full(small.shape[2] - 1, backdrop.contrasting(small), np.uint8)
+    return frame.narrowed(mask, Outline.ALPHA, behind) if mask.any() else frame
+
+
+def _on_backdrop(picture: Bytes, content: backdrop.Content, region: Region, framing: Framing) -> Region:
+    """Print lies on its object's own surface, which is the whole frame if it has a colour that studios avoid."""
+    solid = backdrop.solid(content.mask)
+    in_pieces = backdrop.is_in_pieces(content.mask, framing)
+    is_coloured = np.ptp(content.backdrop) > framing.own_colour_from * int(picture.max())
+    if is_coloured and (in_pieces or backdrop.is_flat(picture[solid], framing)):
+        return region.filled(Outline.FRAME)
+    return region.narrowed(convex_hull(solid) if in_pieces else solid, Outline.BACKDROP, content.backdrop)
+
+
+def _guessed(picture: Bytes, region: Region, framing: Framing, guessing: Guessing, recurring: Floats | None) -> Region:
+    """The figure; or the whole frame, if that is a crop already or has print all over it."""
+    if is_cropped(region, framing):
+        return region.filled(Outline.FRAME)
+    figure = figure_of(picture, guessing, recurring)
+    as_taken = _has_ratio(region, CAMERA_RATIOS, 0.004)
+    is_printed = figure.marks > (guessing.marks_as_taken if as_taken else guessing.marks)
+    if not figure.mask.any() or (is_printed and recurring is None):
+        return region.filled(Outline.FRAME)
+    return region.narrowed(figure.mask, Outline.FIGURE if recurring is None else Outline.RECURRING)
+
+
+def is_cropped(region: Region, framing: Framing) -> bool:
+    """No camera takes a picture as small as this, or as narrow."""
+    return max(region.shape) <= framing.thumbnail_side or max(region.shape) > framing.strip_ratio * min(region.shape)
+
+
+def _has_ratio(region: Region, ratios: Sequence[float], tolerance: float) -> bool:
+    return any(abs(max(region.shape) / min(region.shape) / ratio - 1) < tolerance for ratio in ratios)
