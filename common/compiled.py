@@ -22,6 +22,7 @@ _OPTIONS = {
     "fastmath": {"reassoc", "contract", "nsz", "arcp"},
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
+    "_nrt": False,  # kernels allocate nothing, so they need not count references to the arrays in their records
 }
 
 
@@ -35,7 +36,7 @@ def kernel(function: F) -> F:
 
 def inlined(function: F) -> F:
     """A helper that only kernels call."""
-    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

@@ -7,11 +7,24 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Array, Bytes, Growing, Ints, Shorts, SignedBytes, Strips, check_indices, in_runs, starts_of
-from common.colours import SWATCH, swatch_of
+from common.arrays import (
+    Array,
+    Bytes,
+    Floats,
+    Growing,
+    Ints,
+    Shorts,
+    SignedBytes,
+    Strips,
+    check_indices,
+    in_runs,
+    starts_of,
+)
+from common.colours import SWATCH, ColourLevels, swatch_of
+from common.compiled import inlined
 from common.errors import DylinkError
 from common.index import LABEL_SIZE, RAW_SIZE, IndexMap
-from common.pyramid import MARGIN, MAX_LEVELS, in_picture, level_starts
+from common.pyramid import CORNER, MARGIN, MAX_LEVELS, in_pixels, level_starts
 from common.store import STREAMED, Record
 from common.views import BLANK, View, Views
 
@@ -53,6 +66,10 @@ class PoseGraph(Record):
         return level_starts(self.shapes)
 
     @property
+    def colour_levels(self) -> ColourLevels:
+        return ColourLevels(self.colours, self.shapes, self.starts)
+
+    @property
     def coloured(self) -> bool:
         return bool(self.view.picture.shape[2] > 2)
 
@@ -77,9 +94,19 @@ class Subgraphs:
     labels: SignedBytes | Strips = field(metadata=STREAMED)  # (nodes, LABEL_SIZE)
     units: Ints  # the unit of the map that each node is filed under
 
-    @property
+    @cached_property
     def coloured(self) -> Array:
         return np.asarray(self.views.shapes[:, 2] > 2)
+
+    @cached_property
+    def extents(self) -> Floats:
+        """(views, 2): width and height inside the margin."""
+        return np.ascontiguousarray(self.views.shapes[:, 1::-1] - 2 * MARGIN, np.float32)
+
+    @cached_property
+    def owners(self) -> Ints:
+        """Each node's view."""
+        return np.repeat(np.arange(len(self.views), dtype=np.int32), np.diff(self.starts))
 
     @classmethod
     def of(cls, graph: PoseGraph, index: IndexMap, views: Views | None = None) -> "Subgraphs":
@@ -90,7 +117,7 @@ class Subgraphs:
         labels = index.labels_of(graph.constellations)
         views = views or Views.of(graph.view)
         height, width = (side - 2 * MARGIN for side in graph.view.picture.shape[:2])
-        swatch = swatch_of(graph.colours, graph.shapes, graph.starts, width, height)
+        swatch = swatch_of(graph.colour_levels, width, height)
         return cls(
             views, swatch[None], starts_of([len(labels)]), graph.nodes, labels, index.nearest_units(labels, 1)[:, 0]
         )
@@ -155,4 +182,10 @@ class PoseModel(Record):
 
 def positions(nodes: Array) -> Array:
     """The nodes' (x, y) in the pixels of their view's picture."""
-    return in_picture(nodes[:, [X, Y]], nodes[:, LEVEL])
+    return np.asarray(in_pixels.py_func(nodes[:, [X, Y]], nodes[:, [LEVEL]]) + CORNER, float)  # type: ignore[attr-defined]
+
+
+@inlined
+def position(nodes: Array, node: int) -> tuple[float, float]:
+    """One node's x and y, in the units of a `Pose`."""
+    return in_pixels(nodes[node, X], nodes[node, LEVEL]), in_pixels(nodes[node, Y], nodes[node, LEVEL])

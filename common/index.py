@@ -14,6 +14,7 @@ RAW_SIZE = 156  # a constellation: 13 points of 12 directions
 RAW_NORM = 255  # its Euclidean length, as uint8
 LABEL_SIZE = 48  # `_project` is written for three times 16
 LABEL_NORM = 200  # a label's Euclidean length, as int8
+UNRELATED = 2 * LABEL_NORM**2  # the squared distance at which two labels' similarity, their cosine, is 0
 BEAM = 3  # units of the upper level whose own maps are searched
 MAX_UNITS = 256  # of one map
 ITEMS = 2**14
@@ -101,6 +102,16 @@ def _round(first: Lanes, second: Lanes, third: Lanes, scratch: Floats, label: Ar
 def key_of(distance: int, item: int) -> int:
     """A distance and one of ITEMS items as one int32 that sorts by distance."""
     return min(distance >> 1, 2**31 // ITEMS - 2) * ITEMS + item
+
+
+@inlined
+def distance_of(key: int) -> int:
+    return key // ITEMS * 2
+
+
+@inlined
+def item_of(key: int) -> int:
+    return key & (ITEMS - 1)
 
 
 @kernel

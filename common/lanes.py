@@ -93,6 +93,16 @@ def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
 
 
 @_intrinsic
+def lane(_: Any, lanes: Any, index: Any) -> Any:
+    """One of the numbers."""
+
+    def build(_context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.extract_element(args[0], args[1])
+
+    return types.float32(lanes, types.int32), build
+
+
+@_intrinsic
 def prefetch(_: Any, array: Any, offset: Any) -> Any:
     """Start fetching an element into the cache. It need not exist."""
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, starts_of
+from common.arrays import Floats, Ints, starts_of
 from common.compiled import inlined, single
 from common.store import Record
 from common.views import View
@@ -60,13 +60,12 @@ def level_starts(shapes: Ints) -> Ints:
 
 
 @inlined
-def on_level(pose: Array, u: float, v: float, level: int) -> tuple[float, float]:
-    """Where a `pose` takes (u, v), in the points of a level's field. A pose counts pixels from the CORNER."""
-    gain, origin = 0.5 / SIZES[level], (MARGIN - 1) / 2
-    x, y = pose[0] * u + pose[1] * v + pose[2], pose[3] * u + pose[4] * v + pose[5]
-    return single(x * gain + origin), single(y * gain + origin)
+def in_pixels(point: int, level: int) -> float:
+    """A row or column of a level's field, in the finest level's pixels from the CORNER."""
+    return single(2 * point + 1 - MARGIN) * SIZES[level]  # type: ignore[no-any-return]
 
 
-def in_picture(points: Array, levels: Array) -> Array:
-    """(x, y) points of these levels' fields, in the pixels of the view's picture."""
-    return np.asarray((2 * points + 1 - MARGIN) * STEP ** levels[:, None] + CORNER)
+@inlined
+def on_field(pixels: float, level: int) -> float:
+    """The inverse of `in_pixels`."""
+    return single(pixels * 0.5 / SIZES[level] + (MARGIN - 1) / 2)

@@ -7,19 +7,19 @@ import click
 
 from common import cli
 from common.errors import ParameterError
-from dylinkgm.parameters import THRESHOLD, Matching, check_threshold
+from dylinkgm.parameters import THRESHOLDS, Matching, check_threshold, threshold_for
 
 if TYPE_CHECKING:
     from common.batch import Batch
 
 main = cli.program("dylinkgm", "Recognise objects by dynamic link graph matching.")
-POSE_KEYS = ("x", "y", "angle", "scale")
+POSE_KEYS = ("x", "y", "angle", "scale", "coverage")
 
 threshold_option = click.option(
     "--threshold",
     type=float,
-    default=THRESHOLD,
-    callback=lambda _context, _option, value: check_threshold(value),
+    show_default=", ".join(f"{value} for {method}" for method, value in THRESHOLDS.items()),
+    callback=lambda _context, _option, value: value if value is None else check_threshold(value),
     help="The score from which an object is named; below it the answer is unknown.",
 )
 
@@ -56,7 +56,7 @@ def match(
     inputs: tuple[Path, ...],
     trace: Path | None,
     priors: dict[str, float],
-    threshold: float,
+    threshold: float | None,
     format: str,
     matching: Matching,
     batch: "Batch",
@@ -65,13 +65,16 @@ def match(
     from common import console, stage
     from dylinkgm import galleries, traces
     from dylinkgm.jobs import MatchJob, matcher_for
+    from dylinkgm.pose.parameters import Rules
 
     model = galleries.read_model(model_file)
     is_pose = galleries.method_of(model) == "pose"
     if is_pose:
         cli.refuse_options(Matching, "applies to the classic method only")
-    recipe = stage.Recipe(cli.command_line(), traces.Trace, () if is_pose else (matching,), (model_file,), repr(priors))
+    parameters = tuple(vars(Rules()).values()) if is_pose else (matching,)
+    recipe = stage.Recipe(cli.command_line(), traces.Trace, parameters, (model_file,), repr(priors))
     destination = stage.Destination.given(trace, inputs) if trace else None
+    threshold = threshold_for(galleries.method_of(model), threshold)
     job = MatchJob(matcher_for(model, matching, priors), threshold, recipe, destination)
     hidden = ("view",) if is_pose else ("view", *POSE_KEYS, "activities")
     console.print_rows(batch.map(job, stage.files(inputs, trace), "graphs"), format, hidden)

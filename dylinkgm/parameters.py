@@ -7,7 +7,13 @@ from common.errors import ParameterError
 from common.parameters import Parameters, option
 
 METHODS = ("pose", "classic")  # the first is the default
-THRESHOLD = 0.27  # the score from which an object is named: a good quarter of the view is found
+# The score from which each method names an object. The classic score is the share of a graph that latched.
+THRESHOLDS = {"pose": 0.6, "classic": 0.27}
+
+
+def threshold_for(method: str, threshold: float | None) -> float:
+    """The user's, or else the method's own."""
+    return THRESHOLDS[method] if threshold is None else check_threshold(threshold)
 
 
 def check_threshold(threshold: float) -> float:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 RUNNERS_UP = 4
+MAX_OBJECTS = 200  # in one scene
 DIGITS = 4
 UNKNOWN = "(unknown)"  # in a table
 
@@ -17,7 +18,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Recognition:
-    """The classic method knows no pose, so it leaves `x`, `y`, `angle` and `scale` at None."""
+    """The classic method knows no pose, so it leaves `x`, `y`, `angle`, `scale` and `coverage` at None."""
 
     best: str | None = None  # None if there is nothing to match
     score: float = 0.0  # 0 to 1
@@ -28,6 +29,7 @@ class Recognition:
     angle: float | None = None  # degrees counter-clockwise as displayed, −180 to 180
     scale: float | None = None  # size relative to the enrolled photograph
     candidates: tuple[Candidate, ...] = ()  # the runners-up, best first
+    coverage: float | None = None  # 0 to 1: how much of the view was found
 
     @property
     def ranking(self) -> list[str]:
@@ -38,8 +40,8 @@ class Recognition:
         return {**vars(self), "candidates": [vars(candidate) for candidate in self.candidates]}
 
 
-def recognition_of(ranked: Iterable[tuple[str, float]], threshold: float, view: str, *pose: float) -> Recognition:
-    """From views' (name, score) in falling order, and the first one's photograph and (x, y, angle, scale).
+def recognition_of(ranked: Iterable[tuple[str, float]], threshold: float, view: str) -> Recognition:
+    """From views' (name, score) in falling order, and the first one's photograph.
 
     An object has its best view's score.
     """
@@ -50,8 +52,7 @@ def recognition_of(ranked: Iterable[tuple[str, float]], threshold: float, view: 
             break
     winner, *others = (Candidate(name, score) for name, score in scores.items())
     label = winner.name if is_named(winner.score, threshold) else None
-    x, y, angle, scale = pose or (None,) * 4
-    return Recognition(winner.name, winner.score, label, view, x, y, angle, scale, tuple(others))
+    return Recognition(winner.name, winner.score, label, view, candidates=tuple(others))
 
 
 def is_named(score: float, threshold: float) -> bool:

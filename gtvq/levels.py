@@ -59,17 +59,22 @@ def _on_backdrops(view: View, levels: Levels) -> list[Floats]:
     backdrop = own[0, 0, :3]
     others = [other for other in (0, 1) if abs(other - backdrop @ LUMA) > levels.other_backdrop]
     changes = (np.append(other - backdrop, 0).astype(np.float32) for other in others)
-    return [own, *(_changed(own, change, np.empty_like(own)) for change in changes)]
+    return [own, *(_changed(own, change) for change in changes)]
+
+
+def _changed(level: Floats, change: Floats) -> Floats:
+    out = np.empty_like(level)
+    _add_behind(level, change, out)
+    return out
 
 
 @kernel
-def _changed(level: Floats, change: Floats, out: Floats) -> Floats:
-    """`level` with the `change` added wherever it is not object."""
+def _add_behind(level: Floats, change: Floats, out: Floats) -> None:
+    """out = max(level + change · (1 − object mask), 0), for (rows, cols, 4) levels."""
     for row in range(level.shape[0]):
         for col in range(level.shape[1]):
             at = (row * level.shape[1] + col) * 4
             store(out, at, maximum(load(level, at, 4) + load(change, 0, 4) * (1 - level[row, col, 3]), 0.0))
-    return out
 
 
 @cache

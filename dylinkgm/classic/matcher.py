@@ -2,16 +2,16 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from common.arrays import Array, Floats
+from common.arrays import Floats
 from common.graphs import Graph, ModelGraph
 from dylinkgm.classic import phases, spotlight
 from dylinkgm.classic.planes import input_links, planes_of
-from dylinkgm.parameters import Matching
+from dylinkgm.parameters import THRESHOLDS, Matching
 from dylinkgm.results import Recognition, recognition_of
 from dylinkgm.traces import Trace
 
@@ -24,7 +24,7 @@ SWEEPS = 2
 @dataclass(frozen=True)
 class Match:
     recognition: Recognition
-    views: Array  # the best view of the winner and of each runner-up
+    views: list[int]  # the best view of the winner and of each runner-up
     trace: Trace
 
 
@@ -35,9 +35,9 @@ class ClassicMatcher:
         self.model, self.matching, self.names = model, matching, model.views.names
         self.planes = planes_of(model, matching)
         self.priors = PRIOR_WEIGHT * np.array([(priors or {}).get(name, 0) for name in self.names], np.float32)
-        self.objects = np.unique(self.names, return_inverse=True)[1].astype(np.int32)
+        self.objects = model.views.objects
 
-    def match(self, graph: Graph, threshold: float) -> Match | None:
+    def match(self, graph: Graph, threshold: float = THRESHOLDS["classic"]) -> Match | None:
         """None for a graph without nodes."""
         self.model.map.tag.check(graph.map, "the graph", "the model")
         if not len(graph.labels):
@@ -55,8 +55,15 @@ class ClassicMatcher:
         recognition = recognition_of(zip(names, scores, strict=True), threshold, self.model.views.sources[order[0]])
         views = order[[names.index(name) for name in recognition.ranking]].astype(np.int32)
         return Match(
-            recognition, views, Trace(graph.view.name, "g-cell activity", self.names, activities, views, settled)
+            recognition,
+            views.tolist(),
+            Trace(graph.view.name, "g-cell activity", self.names, activities, views, settled),
         )
+
+    def finds(self, graph: Graph, threshold: float) -> Iterator[Match]:
+        """The one match, if there is any."""
+        if match := self.match(graph, threshold):
+            yield match
 
 
 class Run:

@@ -1,219 +1,254 @@
 """Binding. Each link implies a pose; links to one view that agree on it drive each other to the high rail."""
 
-import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints
+from common.arrays import Array, Floats, Ints, Shorts, starts_of
 from common.compiled import inlined, kernel, single
-from common.constellations import CIRCLE, DIRECTION, LEVEL, TURN
+from common.constellations import CIRCLE, DIRECTION, LEVEL, TURN, Subgraphs, position
+from common.parameters import for_kernels
+from common.poses import Pose, put_pose
 from common.pyramid import SIZES
 from dylinkgm.dynamics import rail_capture
-from dylinkgm.pose.geometry import PX, PY, QX, QY, RIGID, WEIGHT, fit, position
-from dylinkgm.pose.links import Links
+from dylinkgm.pose.geometry import Pairs, fit_similarity
+from dylinkgm.pose.links import NO_TARGET, Links
+from dylinkgm.pose.parameters import Binding
 
-# Further rows of a table of links, whose WEIGHT is the ceiling T.
-COS, SIN, SCALE, SHIFT, SLACK, SUPPORT, ROWS = range(WEIGHT + 1, WEIGHT + 8)
-
-SLACK_PIXELS = 7  # of its level: how far one link's pose may miss a link beside it
-SPREAD = 0.1  # added to the square of that, for every square pixel between the two
-LEAST_COSINE = math.cos(math.radians(32))
-CROWDING = 3  # a link that agrees with a seed at this many times the spread seeds nothing itself
 CLUSTER = 96  # links that take part in one binding
-ITERATIONS = 6
-PEAK, RISE, FALL = 0.2, 2.0, 1.0  # P, d1 and d2
-LINK_TRUST = 200.0  # the links' own turn and scale, against what their positions say
+ITERATIONS = 6  # of rail capture
+FAINTEST = 1e-6  # added to every ceiling, so that a link that only equals its reference still counts
 
 
-@dataclass(frozen=True)
-class Bindings:
+class Votes(NamedTuple):
+    """Links, each with the pose that it implies."""
+
+    pairs: Pairs  # their weights are the ceilings T
+    cos: Floats  # of the turn
+    sin: Floats
+    scales: Floats
+    shifts: Floats  # in levels
+    slacks: Floats  # the square of how far the pose may miss a link beside it
+    supports: Floats  # the weight of the links that agree
+
+    @classmethod
+    def empty(cls, count: int) -> "Votes":
+        return cls(Pairs.empty(count), *np.empty((len(cls._fields) - 1, count), np.float32))
+
+
+class Bindings(NamedTuple):
     """Views and poses worth a second look, best supported first."""
 
     views: Ints
-    poses: Array  # (bindings, 6)
+    poses: Array  # (bindings, 8)
     weights: Floats  # the sum of each one's J
     counts: Ints  # of each one's links
-    links: Floats  # (bindings, WEIGHT + 1, CLUSTER) tables
+    pairs: Pairs  # (bindings, CLUSTER), whose weights are the final J
     shares: Floats  # (bindings, ITERATIONS + 1, CLUSTER): J/T, step by step
 
-    def of(self, index: int) -> tuple[Floats, Floats]:
-        """One binding's `links` and `shares`."""
-        return self.links[index, :, : self.counts[index]], self.shares[index, :, : self.counts[index]]
+    def of(self, index: int) -> tuple[Pairs, Floats]:
+        """One binding's `pairs` and `shares`."""
+        used = slice(self.counts[index])
+        return self.pairs.part((index, used)), self.shares[index, :, used]
 
     def course(self) -> Floats:
         """(ITERATIONS + 1, bindings) `weights`, step by step."""
-        sums = [shares @ (links[WEIGHT] / shares[-1]) for links, shares in map(self.of, range(len(self.views)))]
-        return np.asarray(np.transpose(sums) / np.array(sums)[:, -1] * self.weights, np.float32)
+        each = map(self.of, range(len(self.views)))
+        sums = np.transpose([shares @ (pairs.weights / shares[-1]) for pairs, shares in each])
+        return np.asarray(sums / sums[-1] * self.weights, np.float32)
 
 
-def bind(links: Links, nodes: Array, model_nodes: Array, owners: Ints, views: int, most: int) -> Bindings:
-    starts, table = np.zeros(views + 2, np.int32), np.empty((ROWS, links.targets.size), np.float32)
-    _tabulate(links.leaders, links.targets, links.ceilings, nodes, model_nodes, owners, CIRCLE, starts, table)
-    seeds = np.empty((most, 2), np.int32)
-    seeds = seeds[: _seed(table, starts, np.empty((views, 2), np.int32), seeds)]
-    count = len(seeds)
+class _Seeds(NamedTuple):
+    views: Ints
+    votes: Ints
+
+
+def bind(links: Links, nodes: Shorts, graphs: Subgraphs, rules: Binding) -> Bindings:
+    """From the links between an input's `nodes` and the model's `graphs`."""
+    linked = graphs.owners[links.targets[links.targets != NO_TARGET]]
+    starts = starts_of(np.bincount(linked, minlength=len(graphs.views)))
+    votes, compiled = Votes.empty(len(linked)), for_kernels(rules)
+    _tabulate(links, nodes, graphs.nodes, graphs.owners, starts.copy(), compiled, votes)
+    _count_support(votes, starts, compiled)
+
+    seeds = _Seeds(*np.empty((2, rules.bindings + len(links.leaders) // rules.leaders_per_binding), np.int32))
+    voted_for = np.flatnonzero(np.diff(starts)).astype(np.int32)
+    count = _choose_seeds(votes, starts, _Seeds(voted_for, np.empty_like(voted_for)), compiled, seeds)
+
     bound = Bindings(
-        seeds[:, 0].copy(),
-        np.empty((count, 6)),
-        np.empty(count, np.float32),
-        np.empty(count, np.int32),
-        np.empty((count, WEIGHT + 1, CLUSTER), np.float32),
-        np.empty((count, ITERATIONS + 1, CLUSTER), np.float32),
+        views=seeds.views[:count],
+        poses=np.empty((count, len(Pose._fields))),
+        weights=np.empty(count, np.float32),
+        counts=np.empty(count, np.int32),
+        pairs=Pairs.empty(count, CLUSTER),
+        shares=np.empty((count, ITERATIONS + 1, CLUSTER), np.float32),
     )
-    _capture(
-        table,
-        starts,
-        seeds,
-        bound.poses,
-        bound.weights,
-        bound.counts,
-        bound.links,
-        bound.shares,
-        np.empty((ROWS, CLUSTER), np.float32),
-        np.empty((CLUSTER, CLUSTER), np.float32),
-    )
+    agreement = np.empty((CLUSTER, CLUSTER), np.float32)
+    _bind_each(votes, starts, seeds, compiled, Votes.empty(CLUSTER), agreement, bound)
     return bound
 
 
 @kernel
 def _tabulate(
-    leaders: Ints,
-    targets: Ints,
-    ceilings: Floats,
-    nodes: Array,
-    model_nodes: Array,
-    owners: Ints,
-    circle: Floats,
-    starts: Ints,
-    table: Floats,
+    links: Links, nodes: Shorts, model_nodes: Shorts, owners: Ints, places: Ints, rules: Binding, votes: Votes
 ) -> None:
-    """The links view by view, each with the pose that it implies."""
-    for index in range(len(leaders)):
-        for target in targets[index]:
-            if target >= 0:
-                starts[owners[target] + 2] += 1
-    for view in range(2, len(starts)):
-        starts[view] += starts[view - 1]
-    for index in range(len(leaders)):
-        node = leaders[index]
-        for place in range(targets.shape[1]):
-            target = targets[index, place]
-            if target < 0:
+    """Fill `votes` view by view. `places` starts as the views' starts."""
+    for leader in range(len(links.leaders)):
+        node = links.leaders[leader]
+        for link in range(links.targets.shape[1]):
+            target = links.targets[leader, link]
+            if target == NO_TARGET:
                 break
-            link = starts[owners[target] + 1]
-            starts[owners[target] + 1] += 1
-            table[PX, link], table[PY, link] = position(nodes, node)
-            table[QX, link], table[QY, link] = position(model_nodes, target)
-            table[WEIGHT, link] = ceilings[index, place] + 1e-6
-            turned = (nodes[node, DIRECTION] - model_nodes[target, DIRECTION]) & (TURN - 1)
-            table[COS, link], table[SIN, link] = circle[turned, 0], circle[turned, 1]
-            table[SCALE, link] = SIZES[nodes[node, LEVEL]] / SIZES[model_nodes[target, LEVEL]]
-            table[SHIFT, link] = nodes[node, LEVEL] - model_nodes[target, LEVEL]
-            table[SLACK, link] = (SLACK_PIXELS * SIZES[nodes[node, LEVEL]]) ** 2
+            vote = places[owners[target]]
+            places[owners[target]] += 1
+            votes.pairs.x[vote], votes.pairs.y[vote] = position(nodes, node)
+            votes.pairs.u[vote], votes.pairs.v[vote] = position(model_nodes, target)
+            votes.pairs.weights[vote] = links.ceilings[leader, link] + FAINTEST
+            turn = (nodes[node, DIRECTION] - model_nodes[target, DIRECTION]) & (TURN - 1)
+            votes.cos[vote] = CIRCLE[turn, 0]
+            votes.sin[vote] = CIRCLE[turn, 1]
+            votes.scales[vote] = SIZES[nodes[node, LEVEL]] / SIZES[model_nodes[target, LEVEL]]
+            votes.shifts[vote] = nodes[node, LEVEL] - model_nodes[target, LEVEL]
+            votes.slacks[vote] = (rules.slack * SIZES[nodes[node, LEVEL]]) ** 2
 
 
 @inlined
-def _agree(table: Floats, first: int, second: int, spread: float) -> bool:
-    """Whether two links turn and scale alike, and the first one's pose carries the second's node into place."""
-    a, b = np.uint64(first), np.uint64(second)
-    x, y = table[PX, b] - table[PX, a], table[PY, b] - table[PY, a]
-    u, v = table[QX, b] - table[QX, a], table[QY, b] - table[QY, a]
-    cos, sin = table[COS, a] * table[SCALE, a], table[SIN, a] * table[SCALE, a]
+def _agree(votes: Votes, first_vote: int, second_vote: int, spread: float, least_cosine: float) -> bool:
+    """Whether two links turn and scale alike, and the first one's pose carries the second's node into place.
+
+    With p and q from the first link's points to the second's, in place is |pose(q) − p|² ≤ slack + spread · |p|².
+    """
+    first, second = np.uint64(first_vote), np.uint64(second_vote)
+    x = votes.pairs.x[second] - votes.pairs.x[first]
+    y = votes.pairs.y[second] - votes.pairs.y[first]
+    u = votes.pairs.u[second] - votes.pairs.u[first]
+    v = votes.pairs.v[second] - votes.pairs.v[first]
+    cos = votes.cos[first] * votes.scales[first]
+    sin = votes.sin[first] * votes.scales[first]
     miss = (cos * u - sin * v - x) ** 2 + (sin * u + cos * v - y) ** 2
-    in_place: bool = miss <= table[SLACK, a] + single(spread) * (x * x + y * y)
-    turned: bool = table[COS, a] * table[COS, b] + table[SIN, a] * table[SIN, b] >= single(LEAST_COSINE)
-    scaled: bool = abs(table[SHIFT, a] - table[SHIFT, b]) <= single(1)
+    in_place: bool = miss <= votes.slacks[first] + spread * (x * x + y * y)
+    turned: bool = votes.cos[first] * votes.cos[second] + votes.sin[first] * votes.sin[second] >= least_cosine
+    scaled: bool = abs(votes.shifts[first] - votes.shifts[second]) <= single(1)
     return in_place & turned & scaled
 
 
 @kernel
-def _seed(table: Floats, starts: Ints, best: Array, seeds: Ints) -> int:
-    """The (view, link) of the best supported links, no two of them for the same pose; and their number."""
-    views = 0
-    for view in range(len(starts) - 2):
+def _count_support(votes: Votes, starts: Ints, rules: Binding) -> None:
+    """support = Σ T over the links to the same view that agree, with the link's own T at half."""
+    spread, least_cosine = rules.spread, rules.least_cosine
+    for view in range(len(starts) - 1):
         first, last = np.uint64(starts[view]), np.uint64(starts[view + 1])
-        best[views, 0], best[views, 1] = view, first
-        for link in range(first, last):
-            support = -table[WEIGHT, link] / single(2)
+        for vote in range(first, last):
+            support = -votes.pairs.weights[vote] / single(2)
             for other in range(first, last):
-                support += table[WEIGHT, other] * single(_agree(table, link, other, SPREAD))
-            table[SUPPORT, link] = support
-            if support > table[SUPPORT, best[views, 1]]:
-                best[views, 1] = link
-        views += int(last > first)
-    for count in range(len(seeds)):
-        place, most = -1, single(0)
-        for other in range(views):
-            if table[SUPPORT, best[other, 1]] > most:
-                place, most = other, table[SUPPORT, best[other, 1]]
-        if place < 0:
-            return count
-        view, seed = best[place, 0], best[place, 1]
-        seeds[count, 0], seeds[count, 1], table[SUPPORT, seed] = view, seed, 0
-        for link in range(starts[view], starts[view + 1]):
-            table[SUPPORT, link] *= single(not _agree(table, seed, link, SPREAD * CROWDING))
-            if table[SUPPORT, link] > table[SUPPORT, best[place, 1]]:
-                best[place, 1] = link
-    return len(seeds)
+                support += votes.pairs.weights[other] * single(_agree(votes, vote, other, spread, least_cosine))
+            votes.supports[vote] = support
 
 
 @inlined
-def _gather(table: Floats, first: int, last: int, seed: int, cluster: Floats) -> tuple[int, float]:
-    """Copy the links that agree with the seed, evenly thinned to a CLUSTER; their number, and the thinning."""
-    agreeing = count = seen = 0
-    for link in range(first, last):
-        agreeing += _agree(table, seed, link, SPREAD)
-    kept = min(agreeing, CLUSTER)
-    for link in range(first, last):
-        if _agree(table, seed, link, SPREAD):
-            if seen * kept >= count * agreeing and count < kept:
-                for row in range(ROWS):
-                    cluster[row, count] = table[row, link]
-                count += 1
-            seen += 1
-    return count, agreeing / max(count, 1)
+def _best_supported(supports: Floats, first: int, last: int) -> int:
+    best = first
+    for vote in range(first, last):
+        if supports[vote] > supports[best]:
+            best = vote
+    return best
 
 
 @kernel
-def _capture(
-    table: Floats,
-    starts: Ints,
-    seeds: Ints,
-    poses: Array,
-    weights: Floats,
-    counts: Ints,
-    links: Floats,
-    shares: Floats,
-    cluster: Floats,
-    agreement: Floats,
+def _choose_seeds(votes: Votes, starts: Ints, offers: _Seeds, rules: Binding, seeds: _Seeds) -> int:
+    """Fill `seeds` with the best supported links, no two of them for the same pose; return their number.
+
+    `offers` has the views that were voted for, and room for each one's best link. The supports are used up.
+    """
+    for offer, view in enumerate(offers.views):
+        offers.votes[offer] = _best_supported(votes.supports, starts[view], starts[view + 1])
+    for count in range(len(seeds.views)):
+        taken, most = -1, single(0)
+        for offer, vote in enumerate(offers.votes):
+            if votes.supports[vote] > most:
+                taken, most = offer, votes.supports[vote]
+        if taken < 0:
+            return count
+        view = seeds.views[count] = offers.views[taken]
+        seed = seeds.votes[count] = offers.votes[taken]
+        votes.supports[seed] = 0
+        for vote in range(starts[view], starts[view + 1]):
+            is_crowded = _agree(votes, seed, vote, rules.spread * rules.crowding, rules.least_cosine)
+            votes.supports[vote] *= single(not is_crowded)
+        offers.votes[taken] = _best_supported(votes.supports, starts[view], starts[view + 1])
+    return len(seeds.views)
+
+
+@kernel
+def _bind_each(
+    votes: Votes, starts: Ints, seeds: _Seeds, rules: Binding, cluster: Votes, agreement: Floats, bound: Bindings
 ) -> None:
-    """Rail capture round each seed. A link is correlated while it has half the support of the best one."""
-    for index in range(len(seeds)):
-        view, share, pose = seeds[index, 0], shares[index], poses[index]
-        count, thinning = _gather(table, starts[view], starts[view + 1], seeds[index, 1], cluster)
+    """Fill `bound`: rail capture round each seed, and the pose of the links that it leaves."""
+    for index, view in enumerate(bound.views):
+        count, thinning = _gather(votes, starts[view], starts[view + 1], seeds.votes[index], rules, cluster)
+        _capture(cluster, count, rules, agreement, bound.shares[index])
+        total = 1e-12
+        implied = 0j  # turn and scale, as one factor
         for link in range(count):
-            share[0, link] = 0.5
+            strength = cluster.pairs.weights[link] * bound.shares[index, ITERATIONS, link]
+            total += strength
+            implied += strength * cluster.scales[link] * complex(cluster.cos[link], cluster.sin[link])
+            cluster.pairs.weights[link] = strength
+            for column in range(len(cluster.pairs)):
+                bound.pairs[column][index, link] = cluster.pairs[column][link]
+        put_pose(bound.poses, index, fit_similarity(cluster.pairs, count, implied * (1 / total), rules.link_trust))
+        bound.weights[index] = total * thinning
+        bound.counts[index] = count
+
+
+@inlined
+def _gather(votes: Votes, first: int, last: int, seed: int, rules: Binding, cluster: Votes) -> tuple[int, float]:
+    """Copy the links that agree with the seed, evenly thinned to a CLUSTER; return their number and the thinning."""
+    agreeing = 0
+    for vote in range(first, last):
+        agreeing += _agree(votes, seed, vote, rules.spread, rules.least_cosine)
+    wanted = min(agreeing, CLUSTER)
+    count = passed = 0
+    for vote in range(first, last):
+        if _agree(votes, seed, vote, rules.spread, rules.least_cosine):
+            if passed * wanted >= count * agreeing and count < wanted:
+                _copy(votes, vote, cluster, count)
+                count += 1
+            passed += 1
+    return count, agreeing / max(count, 1)
+
+
+@inlined
+def _copy(votes: Votes, vote: int, cluster: Votes, place: int) -> None:
+    for column in range(len(votes.pairs)):
+        cluster.pairs[column][place] = votes.pairs[column][vote]
+    cluster.cos[place] = votes.cos[vote]
+    cluster.sin[place] = votes.sin[vote]
+    cluster.scales[place] = votes.scales[vote]
+    cluster.shifts[place] = votes.shifts[vote]
+    cluster.slacks[place] = votes.slacks[vote]
+
+
+@inlined
+def _capture(cluster: Votes, count: int, rules: Binding, agreement: Floats, shares: Floats) -> None:
+    """Fill the (ITERATIONS + 1, CLUSTER) `shares` by Eq. 4.24, from halfway between the rails.
+
+    A link's support is Σ J over those that agree. It is correlated while it has half the support of the best one.
+    """
+    spread, least_cosine = rules.spread, rules.least_cosine
+    for link in range(count):
+        shares[0, link] = 0.5
+        for other in range(count):
+            agrees = _agree(cluster, link, other, spread, least_cosine)
+            agreement[link, other] = cluster.pairs.weights[other] * single(agrees)
+    for step in range(ITERATIONS):
+        most = single(0)
+        for link in range(count):
+            support = single(0)
             for other in range(count):
-                agreement[link, other] = cluster[WEIGHT, other] * single(_agree(cluster, link, other, SPREAD))
-        for step in range(ITERATIONS):
-            most = single(0)
-            for link in range(count):
-                support = single(0)
-                for other in range(count):
-                    support += agreement[link, other] * share[step, other]
-                cluster[SUPPORT, link], most = support, max(most, support)
-            for link in range(count):
-                correlation = 1.0 if 2 * cluster[SUPPORT, link] >= most else -1.0
-                share[step + 1, link] = rail_capture(share[step, link], correlation, PEAK, RISE, FALL)
-        total = cos = sin = 1e-12
+                support += agreement[link, other] * shares[step, other]
+            cluster.supports[link] = support
+            most = max(most, support)
         for link in range(count):
-            strength = cluster[WEIGHT, link] * share[ITERATIONS, link]
-            for row in range(WEIGHT):
-                links[index, row, link] = cluster[row, link]
-            links[index, WEIGHT, link], total = strength, total + strength
-            cos += strength * cluster[SCALE, link] * cluster[COS, link]
-            sin += strength * cluster[SCALE, link] * cluster[SIN, link]
-        pose[0], pose[1], pose[3], pose[4] = cos / total, -sin / total, sin / total, cos / total
-        fit(links[index], count, LINK_TRUST, RIGID, pose)
-        weights[index], counts[index] = total * thinning, count
+            correlation = 1.0 if 2 * cluster.supports[link] >= most else -1.0
+            shares[step + 1, link] = rail_capture(shares[step, link], correlation, rules.peak, rules.rise, rules.fall)

@@ -1,71 +1,162 @@
-"""Poses, and their least-squares fit to weighted links.
+"""Fitting a pose to weighted links, by least squares."""
 
-A pose is six numbers, two rows of an affine map that takes a view's points to the input's. Points are
-in the pixels of their picture, measured from the top left corner inside its margin.
-"""
-
-import math
+from typing import NamedTuple
 
 import numpy as np
 
 from common.arrays import Array, Floats
-from common.compiled import inlined, kernel, single
-from common.constellations import LEVEL, TURN, X, Y
-from common.pyramid import CORNER, MARGIN, SIZES
+from common.compiled import inlined, kernel
+from common.poses import Pose, area_gain, local_map
+from dylinkgm.pose.parameters import Verification
 
-# The rows of a table of links: the point in the input, the point in the view, and the link's weight.
-PX, PY, QX, QY, WEIGHT = range(5)
-RIGID = 1e9  # a stiffness that allows no shear
+UNKNOWNS = 8  # of a homography, in the order of a `Pose`
+XU, XV, X0, YU, YV, Y0, WU, WV = range(UNKNOWNS)
+STEEPEST = 3.0  # the most that one corner of a view may be further away than another
+
+
+class Pairs(NamedTuple):
+    """Links as pairs of points, in the units of a `Pose`."""
+
+    x: Floats  # in the input
+    y: Floats
+    u: Floats  # in the view
+    v: Floats
+    weights: Floats
+
+    @classmethod
+    def empty(cls, *shape: int) -> "Pairs":
+        return cls(*np.empty((len(cls._fields), *shape), np.float32))
+
+    def part(self, chosen: object) -> "Pairs":
+        return Pairs(*(column[chosen] for column in self))  # type: ignore[call-overload]
+
+
+class Centre(NamedTuple):
+    """The weighted mean of pairs."""
+
+    x: float
+    y: float
+    u: float
+    v: float
+    weight: float  # of them all
 
 
 @inlined
-def position(nodes: Array, node: int) -> tuple[float, float]:
-    size = SIZES[nodes[node, LEVEL]]
-    return single(2 * nodes[node, X] + 1 - MARGIN) * size, single(2 * nodes[node, Y] + 1 - MARGIN) * size
-
-
-@inlined
-def level_shift(pose: Array) -> int:
-    """How many levels coarser the input shows the object than the view does. A level halves the area."""
-    return int(np.floor(np.log2(max(pose[0] * pose[4] - pose[1] * pose[3], 1e-9)) + 0.5))
-
-
-@inlined
-def turn(pose: Array) -> int:
-    """In the steps of a node's direction."""
-    return int(np.rint(np.arctan2(pose[3] - pose[1], pose[0] + pose[4]) * TURN / (2 * math.pi)))
+def centre_of(pairs: Pairs, count: int) -> Centre:
+    x = y = u = v = 0.0
+    total = 1e-12
+    for link in range(count):
+        weight = pairs.weights[link]
+        total += weight
+        x += weight * pairs.x[link]
+        y += weight * pairs.y[link]
+        u += weight * pairs.u[link]
+        v += weight * pairs.v[link]
+    return Centre(x / total, y / total, u / total, v / total, total)
 
 
 @kernel
-def fit(links: Floats, count: int, trust: float, stiffness: float, pose: Array) -> None:
-    """Move `pose` to where it carries the first `count` links best.
+def fit_similarity(pairs: Pairs, count: int, expected: complex, trust: float) -> Pose:
+    """The turn, scale and shift that carry the first `count` pairs best.
 
-    The rotation and scale that it has count as much as links with a variance of `trust` square pixels.
-    Shear and stretch cost `stiffness`, in the same unit.
+    With points as complex numbers p (input) and q (view) about their means, turn and scale are the factor
+    (mean(p conj(q)) + trust · expected) / (mean(|q|²) + trust).
     """
-    total = px = py = qx = qy = 1e-12
+    centre = centre_of(pairs, count)
+    covariance = 0j
+    variance = 0.0
     for link in range(count):
-        weight = links[WEIGHT, link]
-        total, px, py = total + weight, px + weight * links[PX, link], py + weight * links[PY, link]
-        qx, qy = qx + weight * links[QX, link], qy + weight * links[QY, link]
-    px, py, qx, qy = px / total, py / total, qx / total, qy / total
-    uu = uv = vv = xu = xv = yu = yv = 0.0
-    for link in range(count):
-        weight = links[WEIGHT, link] / total
-        x, y, u, v = links[PX, link] - px, links[PY, link] - py, links[QX, link] - qx, links[QY, link] - qy
-        uu, uv, vv = uu + weight * u * u, uv + weight * u * v, vv + weight * v * v
-        xu, xv, yu, yv = xu + weight * x * u, xv + weight * x * v, yu + weight * y * u, yv + weight * y * v
-    cos = (xu + yv + trust * (pose[0] + pose[4]) / 2) / (uu + vv + trust)
-    sin = (yu - xv + trust * (pose[3] - pose[1]) / 2) / (uu + vv + trust)
-    uu, vv, xu, yv = uu + stiffness, vv + stiffness, xu + stiffness * cos, yv + stiffness * cos
-    xv, yu = xv - stiffness * sin, yu + stiffness * sin
-    determinant = uu * vv - uv * uv
-    pose[0], pose[1] = (xu * vv - xv * uv) / determinant, (xv * uu - xu * uv) / determinant
-    pose[3], pose[4] = (yu * vv - yv * uv) / determinant, (yv * uu - yu * uv) / determinant
-    pose[2], pose[5] = px - pose[0] * qx - pose[1] * qy, py - pose[3] * qx - pose[4] * qy
+        share = pairs.weights[link] / centre.weight
+        in_input = complex(pairs.x[link] - centre.x, pairs.y[link] - centre.y)
+        in_view = complex(pairs.u[link] - centre.u, pairs.v[link] - centre.v)
+        covariance += share * in_input * in_view.conjugate()
+        variance += share * (in_view.real**2 + in_view.imag**2)
+    factor = (covariance + trust * expected) * (1 / (variance + trust + 1e-12))
+    shift = complex(centre.x, centre.y) - factor * complex(centre.u, centre.v)
+    return Pose(factor.real, -factor.imag, shift.real, factor.imag, factor.real, shift.imag, 0.0, 0.0)
 
 
-def carried(pose: Array, points: Array) -> Array:
-    """(x, y) points of a view's picture, at their place in the input's picture."""
-    matrix = pose.reshape(2, 3)
-    return np.asarray((points - CORNER) @ matrix[:, :2].T + matrix[:, 2] + CORNER)
+@kernel
+def fit_homography(
+    pairs: Pairs, count: int, start: Pose, extent: tuple[float, float], rules: Verification, system: Array
+) -> Pose:
+    """The pose that carries the first `count` pairs best; `start` if that would fold a view of this width and height.
+
+    Points are centred, and scaled so that the view has an area of 1 on both sides. Each pair then gives two linear
+    equations, xu u + xv v + x0 − x (wu u + wv v) = x and likewise for y. Shear, perspective and change have fixed
+    costs, so the pose bends only as far as the links pay for. `system` is (UNKNOWNS, UNKNOWNS + 1) scratch.
+    """
+    centre = centre_of(pairs, count)
+    before = local_map(start, centre.u, centre.v)
+    scale = np.sqrt(abs(area_gain(before))) + 1e-9
+    view_unit = np.sqrt(extent[0] * extent[1])
+    input_unit = view_unit * scale
+    system[:] = 0
+    for link in range(count):
+        u = (pairs.u[link] - centre.u) / view_unit
+        v = (pairs.v[link] - centre.v) / view_unit
+        x = (pairs.x[link] - centre.x) / input_unit
+        y = (pairs.y[link] - centre.y) / input_unit
+        _add_equation(system, (XU, XV, X0, WU, WV), (u, v, 1.0, -x * u, -x * v), x, pairs.weights[link])
+        _add_equation(system, (YU, YV, Y0, WU, WV), (u, v, 1.0, -y * u, -y * v), y, pairs.weights[link])
+    _add_equation(system, (XU, YV), (1.0, -1.0), 0.0, rules.shear_cost)
+    _add_equation(system, (XV, YU), (1.0, 1.0), 0.0, rules.shear_cost)
+    unchanged = Pose(before.xu / scale, before.xv / scale, 0.0, before.yu / scale, before.yv / scale, 0.0, 0.0, 0.0)
+    for unknown in range(UNKNOWNS):
+        cost = rules.inertia + rules.perspective_cost * (unknown >= WU)
+        _add_equation(system, (unknown,), (1.0,), unchanged[unknown], cost)
+    pose = _in_pixels(_solved(system), centre, view_unit, input_unit)
+    return pose if _is_unfolded(pose, extent) else start
+
+
+@inlined
+def _add_equation(
+    system: Array, unknowns: tuple[int, ...], factors: tuple[float, ...], value: float, weight: float
+) -> None:
+    """Add weight · (Σ factor · unknown − value)² to the normal equations, whose last column is their right side."""
+    for row in range(len(unknowns)):
+        weighted = weight * factors[row]
+        for col in range(len(unknowns)):
+            system[unknowns[row], unknowns[col]] += weighted * factors[col]
+        system[unknowns[row], UNKNOWNS] += weighted * value
+
+
+@inlined
+def _solved(system: Array) -> Pose:
+    """By Gauss-Jordan elimination. The system is positive definite, so no rows need swapping."""
+    for pivot in range(UNKNOWNS):
+        gain = 1 / system[pivot, pivot]
+        for col in range(UNKNOWNS + 1):
+            system[pivot, col] *= gain
+        for row in range(UNKNOWNS):
+            factor = system[row, pivot] * (row != pivot)
+            for col in range(UNKNOWNS + 1):
+                system[row, col] -= factor * system[pivot, col]
+    values = system[:, UNKNOWNS]
+    return Pose(values[XU], values[XV], values[X0], values[YU], values[YV], values[Y0], values[WU], values[WV])
+
+
+@inlined
+def _in_pixels(centred: Pose, centre: Centre, view_unit: float, input_unit: float) -> Pose:
+    """A pose between centred and scaled points, as one between pixels."""
+    wu = centred.wu / view_unit
+    wv = centred.wv / view_unit
+    w0 = max(1 - wu * centre.u - wv * centre.v, 1e-9)
+    scale = input_unit / view_unit
+    xu = scale * centred.xu + centre.x * wu
+    xv = scale * centred.xv + centre.x * wv
+    yu = scale * centred.yu + centre.y * wu
+    yv = scale * centred.yv + centre.y * wv
+    x0 = input_unit * centred.x0 + centre.x - xu * centre.u - xv * centre.v
+    y0 = input_unit * centred.y0 + centre.y - yu * centre.u - yv * centre.v
+    return Pose(xu / w0, xv / w0, x0 / w0, yu / w0, yv / w0, y0 / w0, wu / w0, wv / w0)
+
+
+@inlined
+def _is_unfolded(pose: Pose, extent: tuple[float, float]) -> bool:
+    """Whether the whole view lies well before the horizon, and is seen from its front."""
+    across = pose.wu * extent[0]
+    down = pose.wv * extent[1]
+    nearest = 1 + min(across, 0) + min(down, 0)
+    furthest = 1 + max(across, 0) + max(down, 0)
+    return furthest < STEEPEST * nearest and area_gain(local_map(pose, 0.0, 0.0)) > 1e-6

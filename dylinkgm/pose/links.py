@@ -1,125 +1,191 @@
 """The first round of links: each leading input node against the model nodes that are filed near it."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, starts_of, strips
-from common.compiled import kernel, whole
+from common.arrays import Array, Floats, Ints, Mask, Shorts, SignedBytes, starts_of, strips
+from common.compiled import inlined, kernel, whole
 from common.constellations import BLUENESS, LEADING, REDNESS, ROLE, PoseModel
-from common.index import ITEMS, LABEL_NORM, LABEL_SIZE, key_of
+from common.index import ITEMS, LABEL_SIZE, UNRELATED, distance_of, item_of, key_of
 from common.lanes import empty_ranking, ranked, squared_distance, store
+from common.parameters import for_kernels
+from dylinkgm.pose.parameters import Linking
 
-UNRELATED = 2 * LABEL_NORM**2  # the squared distance at which two labels' similarity is 0
-LEAST_SIMILARITY = 0.5
-UNITS_VISITED = 3
-LINKS = 8  # of one input node
-NEAREST = 16  # model nodes that they are chosen from
-COLOUR_WEIGHT = 20  # of a squared difference in chroma; low, because the colour cast is not yet known
+NEAREST = 16  # model nodes that an input node's links are chosen from: the lanes of one ranking
+LOOKING_BACK = 64  # entries of a unit among which a node's copies are looked for
+NO_TARGET = -1
 
 
-@dataclass(frozen=True)
-class Links:
+class Links(NamedTuple):
     leaders: Ints  # input nodes
-    targets: Ints  # (leaders, LINKS) model nodes, at most one of a view; −1 where there are fewer
-    ceilings: Floats  # (leaders, LINKS) T: a link's similarity above the leader's reference
+    targets: Ints  # (leaders, links) model nodes, at most one of a view; NO_TARGET where there are fewer
+    ceilings: Floats  # (leaders, links) T: a link's similarity above the leader's reference
     references: Floats  # (leaders,) the similarity of the nearest model node that got no link
 
-    def of(self, chosen: Array) -> "Links":
+    def of(self, chosen: Mask) -> "Links":
         return Links(self.leaders[chosen], self.targets[chosen], self.ceilings[chosen], self.references[chosen])
 
 
-class InvertedIndex:
+class InvertedIndex(NamedTuple):
     """The model's nodes in the order of their units, so that a search reads memory in runs."""
 
-    def __init__(self, model: PoseModel) -> None:
-        graphs, count = model.graphs, len(model.graphs.units)
-        self.map = model.map
-        self.starts = starts_of(np.bincount(graphs.units, minlength=model.map.size))
-        self.owners = np.repeat(np.arange(len(graphs.views), dtype=np.int32), np.diff(graphs.starts))
-        self.nodes, self.colours = np.empty(count, np.int32), np.empty((count, 3), np.int8)
-        _file(graphs.units, graphs.nodes, self.owners, graphs.coloured, self.starts.copy(), self.nodes, self.colours)
-        self.labels = np.empty((count, LABEL_SIZE), np.int8)
-        for part in strips(self.labels):  # `take` makes a wider copy of its indices
-            np.take(graphs.labels[:], self.nodes[part], axis=0, out=self.labels[part], mode="clip")
+    starts: Ints  # of each unit's entries
+    nodes: Ints  # each entry's model node
+    views: Ints  # and its view
+    labels: SignedBytes  # (entries, LABEL_SIZE)
+    colours: SignedBytes  # (entries, 3): redness, blueness, and 1 if the view has colour
 
-    def links(self, nodes: Array, labels: Array, coloured: bool) -> Links:
-        leaders = np.flatnonzero(nodes[:, ROLE] & LEADING).astype(np.int32)
-        shape = len(leaders), LINKS
-        links = Links(leaders, np.empty(shape, np.int32), np.empty(shape, np.float32), np.empty(shape[0], np.float32))
-        leading = np.take(labels, leaders, axis=0)
-        _search(
-            leading,
-            np.take(nodes, leaders, axis=0),
-            self.map.nearest_units(leading, UNITS_VISITED),
-            COLOUR_WEIGHT * coloured,
-            self.starts,
-            self.labels,
-            self.colours,
-            self.nodes,
-            self.owners,
-            links.targets,
-            links.ceilings,
-            links.references,
-            np.empty((2, ITEMS), np.int32),
-        )
-        return links
+
+class _Leaders(NamedTuple):
+    nodes: Shorts
+    labels: SignedBytes
+    units: Ints  # (leaders, visited)
+    has_colour: bool
+
+
+class _Nearest(NamedTuple):
+    """Scratch for one leader."""
+
+    seen: Ints  # the entries that it was compared with
+    keys: Ints  # the NEAREST of those, each a distance and a place in `seen`
+    views: Ints  # of the links so far
+
+
+def index_of(model: PoseModel, rules: Linking) -> InvertedIndex:
+    graphs = model.graphs
+    starts = starts_of(np.bincount(graphs.units, minlength=model.map.size))
+    nodes = np.empty(len(graphs.units), np.int32)
+    _sort_by_unit(graphs.units, starts.copy(), nodes)
+    labels = np.empty((len(nodes), LABEL_SIZE), np.int8)
+    colours = np.empty((len(nodes), 3), np.int8)
+    views = np.empty_like(nodes)
+    for part in strips(labels):  # `take` makes a wider copy of its indices
+        np.take(graphs.labels[:], nodes[part], axis=0, out=labels[part], mode="clip")
+        np.take(graphs.owners, nodes[part], out=views[part], mode="clip")
+        colours[part, :2] = graphs.nodes.take(nodes[part], axis=0)[:, [REDNESS, BLUENESS]]
+        colours[part, 2] = graphs.coloured[views[part]]
+    index = InvertedIndex(starts, nodes, views, labels, colours)
+    _drop_copies(index, graphs.views.objects, for_kernels(rules))
+    return index
 
 
 @kernel
-def _file(units: Ints, nodes: Array, owners: Ints, coloured: Array, places: Ints, order: Ints, colours: Array) -> None:
+def _sort_by_unit(units: Ints, places: Ints, order: Ints) -> None:
+    """A counting sort, which keeps the views' order within a unit. `places` starts as the units' starts."""
     for node in range(len(units)):
-        place = places[units[node]]
+        order[places[units[node]]] = node
         places[units[node]] += 1
-        order[place], colours[place, 2] = node, coloured[owners[node]]
-        colours[place, 0], colours[place, 1] = nodes[node, REDNESS], nodes[node, BLUENESS]
 
 
 @kernel
-def _search(
-    labels: Array,
-    nodes: Array,
-    units: Ints,
-    colour_weight: int,
-    starts: Ints,
-    filed: Array,
-    colours: Array,
-    order: Ints,
-    owners: Ints,
-    targets: Ints,
-    ceilings: Floats,
-    references: Floats,
-    scratch: Ints,
-) -> None:
-    keys, slots = scratch[0], scratch[1]
-    for node in range(len(labels)):
-        red, blue = nodes[node, REDNESS], nodes[node, BLUENESS]
-        ranking, seen = empty_ranking(NEAREST), np.uint64(0)
-        for unit in units[node]:
-            last = min(starts[unit + 1], starts[unit] + ITEMS // UNITS_VISITED)
-            for slot in range(np.uint64(starts[unit]), np.uint64(last)):
-                distance = squared_distance(labels, node, filed, slot, LABEL_SIZE)
-                if colour_weight:
-                    squares = (colours[slot, 0] - red) ** 2 + (colours[slot, 1] - blue) ** 2
-                    distance += colour_weight * colours[slot, 2] * squares
-                ranking, slots[seen] = ranked(ranking, key_of(distance, whole(seen))), slot
-                seen += np.uint64(1)
-        store(keys, 0, ranking)
-        count, reference, last = 0, LEAST_SIMILARITY, min(whole(seen), NEAREST)
-        for place in range(last):
-            keys[NEAREST + place] = order[slots[keys[place] & (ITEMS - 1)]]
-            keys[2 * NEAREST + place] = owners[keys[NEAREST + place]]
-        for place in range(last):
-            similarity, view, is_new = (1 - keys[place] // ITEMS * (2 / UNRELATED), keys[2 * NEAREST + place], True)
-            for before in range(NEAREST):
-                is_new &= (before >= place) | (keys[2 * NEAREST + before] != view)
-            if similarity <= LEAST_SIMILARITY or place == NEAREST - 1 or (is_new and count == LINKS):
-                reference = max(similarity, LEAST_SIMILARITY)
-                break
-            if is_new:
-                targets[node, count], ceilings[node, count] = keys[NEAREST + place], similarity
-                count += 1
-        references[node] = reference
-        for place in range(LINKS):
-            targets[node, place] = targets[node, place] if place < count else -1
-            ceilings[node, place] = ceilings[node, place] - reference if place < count else 0
+def _drop_copies(index: InvertedIndex, objects: Ints, rules: Linking) -> None:
+    """Close the index up over the nodes that other views of their object have filed often enough.
+
+    Twenty frames of one pose would otherwise fill every leader's NEAREST, and be their own reference.
+    """
+    kept = 0
+    for unit in range(len(index.starts) - 1):
+        first = index.starts[unit]
+        index.starts[unit] = kept
+        for entry in range(first, index.starts[unit + 1]):
+            if _copies_before(index, objects, entry, index.starts[unit], kept, rules) < rules.copies:
+                _move(index, entry, kept)
+                kept += 1
+    index.starts[-1] = kept
+
+
+@inlined
+def _copies_before(index: InvertedIndex, objects: Ints, entry: int, first: int, last: int, rules: Linking) -> int:
+    """Among the entries from `first` to `last`, going back as long as they are of this entry's object."""
+    view = index.views[entry]
+    copies = 0
+    for other in range(last - 1, max(first, last - LOOKING_BACK) - 1, -1):
+        if objects[index.views[other]] != objects[view]:
+            break
+        similarity = 1 - squared_distance(index.labels, entry, index.labels, other, LABEL_SIZE) / UNRELATED
+        copies += index.views[other] != view and similarity >= rules.copy_from
+    return copies
+
+
+@inlined
+def _move(index: InvertedIndex, entry: int, place: int) -> None:
+    index.nodes[place] = index.nodes[entry]
+    index.views[place] = index.views[entry]
+    for column in range(LABEL_SIZE):
+        index.labels[place, column] = index.labels[entry, column]
+    for column in range(3):
+        index.colours[place, column] = index.colours[entry, column]
+
+
+def link(model: PoseModel, index: InvertedIndex, nodes: Shorts, labels: Array, coloured: bool, rules: Linking) -> Links:
+    """The links of an input's leading `nodes`."""
+    leading = np.flatnonzero(nodes[:, ROLE] & LEADING).astype(np.int32)
+    labels = labels.take(leading, axis=0)
+    leaders = _Leaders(
+        nodes.take(leading, axis=0), labels, model.map.nearest_units(labels, rules.units_visited), coloured
+    )
+    links = Links(
+        leading,
+        targets=np.full((len(leading), rules.links), NO_TARGET, np.int32),
+        ceilings=np.zeros((len(leading), rules.links), np.float32),
+        references=np.empty(len(leading), np.float32),
+    )
+    nearest = _Nearest(np.empty(ITEMS, np.int32), np.empty(NEAREST, np.int32), np.empty(NEAREST, np.int32))
+    _search(leaders, index, for_kernels(rules), nearest, links)
+    return links
+
+
+@kernel
+def _search(leaders: _Leaders, index: InvertedIndex, rules: Linking, nearest: _Nearest, links: Links) -> None:
+    """Fill `links`: for each leader, rank the entries of its units and link it to the first few."""
+    for leader in range(len(leaders.labels)):
+        count = _rank(leaders, leader, index, rules, nearest)
+        _choose(nearest, count, index, rules, links, leader)
+
+
+@inlined
+def _rank(leaders: _Leaders, leader: int, index: InvertedIndex, rules: Linking, nearest: _Nearest) -> int:
+    """Find the NEAREST entries by |label − label|² + colour_weight · |chroma − chroma|²; return their number."""
+    redness = leaders.nodes[leader, REDNESS]
+    blueness = leaders.nodes[leader, BLUENESS]
+    colour_weight = rules.colour_weight * leaders.has_colour
+    most_of_a_unit = ITEMS // leaders.units.shape[1]
+    ranking = empty_ranking(NEAREST)
+    seen = np.uint64(0)  # unsigned indices spare numba its check for negative ones
+    for unit in leaders.units[leader]:
+        last = min(index.starts[unit + 1], index.starts[unit] + most_of_a_unit)
+        for entry in range(np.uint64(index.starts[unit]), np.uint64(last)):
+            distance = squared_distance(leaders.labels, leader, index.labels, entry, LABEL_SIZE)
+            if colour_weight:
+                in_chroma = (index.colours[entry, 0] - redness) ** 2 + (index.colours[entry, 1] - blueness) ** 2
+                distance += colour_weight * index.colours[entry, 2] * in_chroma
+            ranking = ranked(ranking, key_of(distance, whole(seen)))
+            nearest.seen[seen] = entry
+            seen += np.uint64(1)
+    store(nearest.keys, 0, ranking)
+    return min(whole(seen), NEAREST)
+
+
+@inlined
+def _choose(nearest: _Nearest, count: int, index: InvertedIndex, rules: Linking, links: Links, leader: int) -> None:
+    """Link the leader to each view's nearest entry. The first that gets no link for lack of room is the reference."""
+    reference = float(rules.least_similarity)
+    linked = 0
+    for place in range(count):
+        entry = nearest.seen[item_of(nearest.keys[place])]
+        similarity = 1 - distance_of(nearest.keys[place]) / UNRELATED
+        is_new_view = True
+        for earlier in range(linked):
+            is_new_view &= nearest.views[earlier] != index.views[entry]
+        if similarity <= reference or place == NEAREST - 1 or (is_new_view and linked == rules.links):
+            reference = max(similarity, reference)
+            break
+        if is_new_view:
+            nearest.views[linked] = index.views[entry]
+            links.targets[leader, linked] = index.nodes[entry]
+            links.ceilings[leader, linked] = similarity
+            linked += 1
+    links.references[leader] = reference
+    for place in range(linked):
+        links.ceilings[leader, place] -= reference

@@ -18,7 +18,6 @@ from common.graphs import ModelGraph
 from common.maps import VectorMap
 from dylinkgm import ClassicMatcher, Gallery, Matching
 from dylinkgm.dynamics import rail_capture
-from dylinkgm.parameters import THRESHOLD
 from dylinkgm.pictures import draw_trace
 from experiments.stickville import drawings
 
@@ -140,7 +139,7 @@ def matches() -> Study:
     graphs, map = drawings.graphs()
     model = ModelGraph.joined([ModelGraph.of(graph, map) for graph in graphs])
     matcher = ClassicMatcher(model, Matching(links="identical"))
-    found = [match for graph in graphs if (match := matcher.match(graph, THRESHOLD))]
+    found = [match for graph in graphs if (match := matcher.match(graph))]
     figure, axes = figures.panels(4, 2, 4.8, 2.4)
     axes[-1].set_axis_off()
     for each, match in zip(axes, found, strict=False):

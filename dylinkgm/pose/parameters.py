@@ -1,0 +1,155 @@
+"""The pose matcher's parameters, step by step. A similarity is the cosine between two labels."""
+
+from dataclasses import dataclass
+
+from common.parameters import Parameters, option
+
+
+@dataclass(frozen=True)
+class Linking(Parameters):
+    """The first round of links."""
+
+    units_visited: int = option(3, "Units of the map whose nodes an input node is compared with.", 1, 8)
+    links: int = option(8, "Most links of one input node.", 1, 15)
+    least_similarity: float = option(0.5, "Of a link.", 0, 1)
+    colour_weight: int = option(20, "Of a squared difference in chroma; low, as the cast is not yet known.", 0, 1000)
+    copies: int = option(2, "Most nodes of one object that a unit files for the same feature.", 1, 100_000)
+    copy_from: float = option(0.85, "Similarity from which nodes of two views are the same feature.", 0, 1)
+
+
+@dataclass(frozen=True)
+class Binding(Parameters):
+    """Rail capture among the links that agree on a pose."""
+
+    bindings: int = option(32, "Poses that are bound.", 1, 10_000)
+    leaders_per_binding: int = option(40, "One more is bound for so many leading nodes of the input.", 1, 1_000_000)
+    slack: float = option(7.0, "Pixels of its level by which one link's pose may miss a link beside it.", 0, 1000)
+    spread: float = option(0.1, "Added to the square of that, for every square pixel between the two.", 0, 100)
+    least_cosine: float = option(0.848, "Of the angle between two agreeing links' turns: 32°.", -1, 1)
+    crowding: float = option(3.0, "A link that agrees with a seed at this times the spread seeds nothing.", 1, 100)
+    peak: float = option(0.2, "P of Eq. 4.25; 0 switches rail capture off.", 0, 1)
+    rise: float = option(2.0, "d1 of Eq. 4.26.", 0, 1000)
+    fall: float = option(1.0, "d2 of Eq. 4.26.", 0, 1000)
+    link_trust: float = option(200.0, "The links' own turn and scale weigh as points of this variance.", 0, 1e9)
+
+
+@dataclass(frozen=True)
+class Verification(Parameters):
+    """The second round of links, and the pose that is fitted to them."""
+
+    turn_slack: int = option(24, "256ths of a turn by which a partner's direction may be off: 34°.", 0, 127)
+    least_similarity: float = option(0.4, "Of a partner.", 0, 0.99)
+    straying: float = option(0.006, "Similarity lost for every square point that a partner is out of place.", 0, 1)
+    lead: float = option(0.05, "Evidence is a link's similarity above its node's reference, plus this.", 0, 1)
+    colour_weight: float = option(0.001, "Similarity lost for a squared difference in chroma.", 0, 1)
+    other_colour: float = option(20.0, "The difference in chroma at which a cell counts as half found.", 0.1, 1e6)
+    outline_worth: float = option(0.3, "Of a cell on the outline, which many objects share.", 0, 1)
+    most_hidden: float = option(0.5, "Share of a view that is excused because other finds cover it.", 0, 1)
+    few_cells: float = option(20.0, "Added to a view's cells, so that a few lucky links are no match.", 1, 10_000)
+    fewest_links: int = option(5, "That a pose is fitted to.", 4, 1_000_000)
+    inertia: float = option(
+        0.005, "Cost of changing the pose, in perfect links that miss by the view's size.", 1e-6, 1e9
+    )
+    shear_cost: float = option(0.03, "Cost of shear and stretch, likewise.", 0, 1e9)
+    perspective_cost: float = option(0.01, "Cost of perspective, likewise.", 0, 1e9)
+    refits: int = option(2, "Times that a finalist's pose is fitted again before it is read.", 0, 100)
+
+
+@dataclass(frozen=True)
+class Colouring(Parameters):
+    """The comparison of colours at a pose."""
+
+    inside: int = option(95, "Percent of a swatch's point that must be object.", 1, 100)
+    lit: float = option(0.12, "The sum of the channels below which a point shows no colour.", 0, 3)
+    cast_share: float = option(0.8, "Share of a common shift that is put down to the light.", 0, 1)
+    saturation_trust: float = option(300.0, "Variance in chroma that weighs as much as unchanged saturation.", 1, 1e9)
+    palest: float = option(0.6, "Least saturation against the view's.", 0.01, 1)
+    richest: float = option(1.6, "Greatest saturation against the view's.", 1, 100)
+    rounds: int = option(4, "Of the fit; 1 takes no point to be hidden.", 1, 100)
+    outlier: float = option(5.0, "The difference in chroma from which a point is taken to be hidden.", 0.1, 1000)
+    flat: float = option(0.3, "A variance in chroma that is no pattern.", 0.001, 1000)
+    grey_correlation: float = option(0.7, "The correlation that a grey view or input is granted.", -1, 1)
+    grey_agreement: float = option(0.6, "The share of agreeing points that it is granted.", 0.01, 1)
+
+
+@dataclass(frozen=True)
+class Shortlist(Parameters):
+    """Which bindings get a quick second round, and which of those a full one."""
+
+    hopeless: float = option(0.2, "A binding with less than this share of the best weight is dropped.", 0, 1)
+    fewest: int = option(12, "Unless it is among so many first ones, or is needed as a runner-up.", 1, 10_000)
+    finalists: int = option(8, "Most bindings that get a full round, apart from close ones.", 1, 10_000)
+    views: int = option(3, "Most of those that show one object.", 1, 10_000)
+    beaten: float = option(5.0, "Activity by which a finalist may trail after the quick round.", 0, 1000)
+    close: float = option(1.5, "A binding that trails by less is always a finalist.", 0, 1000)
+
+
+@dataclass(frozen=True)
+class Weighing(Parameters):
+    """A view's activity is the sum of its cues times these weights."""
+
+    evidence: float = option(3.0, "Of the logarithm of the evidence.", -100, 100)
+    cells: float = option(-1.0, "Of the logarithm of the view's cells.", -100, 100)
+    bound: float = option(0.9, "Of the logarithm of the bound weight.", -100, 100)
+    evenness: float = option(6.0, "Of how evenly the links cover the view.", -100, 100)
+    colour_pattern: float = option(6.0, "Of the correlation of the colours.", -100, 100)
+    colour_agreement: float = option(0.8, "Of the logarithm of the share of colours that agree.", -100, 100)
+
+
+@dataclass(frozen=True)
+class Twins(Parameters):
+    """Telling objects of one design apart, where their pictures differ."""
+
+    reach: float = option(5.0, "Activity by which a twin may trail the leader.", 0, 1000)
+    least_likeness: float = option(0.4, "Correlation of the leader's edges with the input's, to look for twins.", -1, 2)
+    twin_from: float = option(0.7, "Correlation of two views' edges from which they are twins.", -1, 2)
+    chroma_unit: float = option(20.0, "The difference in chroma that counts as much as an edge.", 0.1, 1e6)
+    differing_from: float = option(0.5, "Mean squared difference from which two views differ at a place.", 0, 100)
+    least_area: float = option(10.0, "Pixels of difference that count as half a proof.", 0, 1e6)
+    proof: float = option(12.0, "Activity gained where the input is exactly one twin and not the other.", 0, 1000)
+
+
+@dataclass(frozen=True)
+class Naming(Parameters):
+    """The score's log odds are the sum of the winner's cues times these weights."""
+
+    bias: float = option(-6.0, "Added to the sum.", -100, 100)
+    lead: float = option(2.0, "Of the logarithm of the lead in activity over the next object.", -100, 100)
+    activity: float = option(0.1, "Of the activity.", -100, 100)
+    coverage: float = option(5.0, "Of the coverage.", -100, 100)
+    likeness: float = option(0.0, "Of the correlation of the view's edges with the input's.", -100, 100)
+    foreshortening: float = option(2.5, "Of the foreshortening, which lowers every other cue.", -100, 100)
+    chance: float = option(13.0, "Activity that the next object has at least.", -100, 100)
+    elsewhere: float = option(17.0, "Activity that it has at most, if it lies elsewhere in the image.", -100, 100)
+    contender: float = option(0.4, "Score from which a more prominent find is preferred.", 0, 2)
+    faintest_find: float = option(0.02, "Score below which the search for more objects ends.", 0, 1)
+
+
+@dataclass(frozen=True)
+class Stability(Parameters):
+    """Finding what recurs in an object's photographs (6.2.1)."""
+
+    siblings: int = option(6, "Most photographs that are compared with each other.", 1, 100)
+    side: int = option(220, "Size at which they are compared.", 64, 1024)
+    poses: int = option(3, "That are tried for each pair.", 1, 100)
+    least_similarity: float = option(0.55, "From which a link shows that a cell recurs.", 0, 1)
+    full_lead: float = option(0.15, "The lead over that, and over the node's reference, that counts in full.", 0.01, 1)
+    blur: float = option(0.04, "Share of the picture's side over which cells are averaged.", 0.001, 1)
+    by_chance: float = option(0.15, "The average that unrelated pictures reach.", 0, 1)
+    surely: float = option(0.4, "The average from which a place surely recurs.", 0, 2)
+    least_area: float = option(0.013, "Share of the picture that must recur.", 0, 1)
+    most_at_frame: float = option(0.15, "If more of what recurs lies at the frame, it is the surroundings.", 0, 1)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """All that the matcher goes by."""
+
+    linking: Linking = Linking()
+    binding: Binding = Binding()
+    verification: Verification = Verification()
+    colouring: Colouring = Colouring()
+    shortlist: Shortlist = Shortlist()
+    weighing: Weighing = Weighing()
+    twins: Twins = Twins()
+    naming: Naming = Naming()
