@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -20,7 +21,6 @@ from common import images, store
 from common.blocks import Block
 from common.discovery import Found
 from dylinkgm import Gallery
-from dylinkgm.parameters import THRESHOLD
 from gtvq import jobs as gtvq_jobs
 from sgmaker import jobs as sgmaker_jobs
 
@@ -51,14 +51,14 @@ def _calls(image: Any, classic: Any, pose: Any, examples: relational.Examples, o
         "avq.train": partial(avq.train, gtvq.select(block)),
         "gtvq.quantize": partial(_afresh, gtvq.quantize, block, features.map),
         "sgmaker.graph_of": partial(sgmaker.graph_of, features),
-        "ClassicMatcher.match": partial(classic.matcher.match, graph, THRESHOLD),
+        "ClassicMatcher.match": partial(classic.matcher.match, graph),
         "gtvq.frame": partial(gtvq.frame, image, False),
         "gtvq.pyramid_of": partial(gtvq.pyramid_of, view, False),
         "sgmaker.pose_graph": partial(sgmaker.pose_graph, pyramid),
         "avq.train_index": partial(avq.train_index, [pose_graph.constellations], 1),
-        "PoseMatcher.match": partial(pose.matcher.match, pose_graph, THRESHOLD),
+        "PoseMatcher.match": partial(pose.matcher.match, pose_graph),
         "Gallery.enroll": partial(Gallery.enroll, {"one": image}),
-        "Gallery.add and remove": partial(_add_and_remove, Gallery(pose.model, pose.seed, pose.trained_on), image),
+        "Gallery.add and remove": partial(_add_and_remove, copy(pose), image),
         "Gallery.recognize": partial(pose.recognize, image),
         "Gallery.recognize, classic": partial(classic.recognize, image),
         "Gallery.recognize_all": partial(pose.recognize_all, image),

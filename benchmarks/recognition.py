@@ -3,11 +3,9 @@
 import math
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 from PIL import Image
@@ -18,16 +16,17 @@ from benchmarks.peers import Recognizer
 from benchmarks.timing import Row, race
 from common import images
 from common.arrays import Array
-from dylinkgm import Gallery
-from dylinkgm.parameters import THRESHOLD
+from dylinkgm import Gallery, PoseMethod
+from dylinkgm.parameters import THRESHOLDS
+from dylinkgm.pose.parameters import Binding, Rules, Weighing
+from gtvq import Levels
 
-ABLATIONS: dict[str, dict[str, float]] = {
-    "without the colour pattern": {
-        "dylinkgm.pose.matcher.CORRELATION_WEIGHT": 0,
-        "dylinkgm.pose.matcher.AGREEING_POWER": 0,
-    },
-    "without other backdrops": {"gtvq.levels.OTHER_BACKDROP": 2},
-    "without the bound weight": {"dylinkgm.pose.matcher.BOUND_POWER": 0},
+THRESHOLD = THRESHOLDS["pose"]
+ABLATIONS = {
+    "without the colour pattern": PoseMethod(rules=Rules(weighing=Weighing(colour_pattern=0, colour_agreement=0))),
+    "without other backdrops": PoseMethod(levels=Levels(other_backdrop=1)),
+    "without the bound weight": PoseMethod(rules=Rules(weighing=Weighing(bound=0))),
+    "without rail capture": PoseMethod(rules=Rules(binding=Binding(peak=0))),
 }
 
 
@@ -105,16 +104,11 @@ def ingredients(folder: Path) -> Iterator[Row]:
     def row(name: str, answers: list[str | None]) -> Row:
         return {"set": folder.name, "pose method": name, **_by_condition(paths, answers)}
 
-    matches = [gallery.matches(images.read_image(path), THRESHOLD)[1] for path in paths]
-    yield row("whole", [each[0].recognition.best if each else None for each in matches])
-    yield row("binding alone", [each[0].cells[each[0].bound.weights.argmax()] if each else None for each in matches])
+    yield row("whole", [gallery.recognize(path).best for path in paths])
     yield row("without colour", [gallery.recognize(images.grey(images.read_image(path))).best for path in paths])
-    for name, constants in ABLATIONS.items():
-        with ExitStack() as stack:
-            for constant, value in constants.items():
-                stack.enter_context(patch(constant, value))
-            changed = Gallery.enroll(folder / "gallery")
-            yield row(name, [changed.recognize(path).best for path in paths])
+    for name, method in ABLATIONS.items():
+        changed = Gallery.enroll(folder / "gallery", method)
+        yield row(name, [changed.recognize(path).best for path in paths])
 
 
 def _pasted(cutout: Array, backdrop: Array, side: int, corner: tuple[Any, Any]) -> Array:

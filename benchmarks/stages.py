@@ -16,8 +16,7 @@ from benchmarks.timing import Row, in_turn, race
 from common import images
 from common.arrays import Array
 from common.blocks import MiniBlock
-from dylinkgm import Gallery
-from dylinkgm.parameters import THRESHOLD
+from dylinkgm import ClassicMatcher, Gallery
 
 
 def photograph(rows: int, cols: int) -> Array:
@@ -69,8 +68,10 @@ def against_peers(folder: Path) -> Iterator[Row]:
 
 def classic_match(folder: Path) -> Iterator[Row]:
     gallery, views = Gallery.enroll(folder / "gallery", "classic"), suite.images_of(folder, "gallery")
-    results = [gallery.matches(images.read_image(path), THRESHOLD) for path in views]
-    times = [min(in_turn(partial(gallery.matcher.match, graph, THRESHOLD), rounds=3)) for graph, _ in results]
+    matcher = gallery.matcher
+    assert isinstance(matcher, ClassicMatcher)
+    results = [gallery.matches(images.read_image(path)) for path in views]
+    times = [min(in_turn(partial(matcher.match, graph), rounds=3)) for graph, _ in results]
     right = sum(
         matches[0].recognition.best == path.parent.name for path, (_, matches) in zip(views, results, strict=True)
     )

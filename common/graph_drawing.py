@@ -6,14 +6,15 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from common import constellations, figures
+from common import constellations, figures, images
 from common.arrays import Array
 from common.constellations import CIRCLE, DIRECTION, LEVEL, OTHER_BACKDROP, ROLE, PoseModel
 from common.graphs import Graph, ModelGraph
 from common.pyramid import SIZES
-from common.views import View
+from common.views import GUESSES, ROUGH, View
 
 MOST_VIEWS = 36  # of a model that are drawn
+VEIL = 0.8  # the opacity of the white over a view's surroundings
 
 
 def draw_lines(axes: Axes, starts: Array, ends: Array, **style: object) -> LineCollection:
@@ -59,6 +60,16 @@ def draw_pose_graph(axes: Axes, view: View, nodes: Array, title: str = "") -> No
     )
 
 
+def _draw_taken(axes: Axes, view: View, nodes: Array, name: str) -> None:
+    """A model's view with its nodes. What was not taken for the object is veiled, and a guess says so."""
+    draw_pose_graph(axes, view, nodes, f"{name}\n{view.outlined_by}" if view.outlined_by in GUESSES else name)
+    axes.collections[-1].set_alpha(0.45)
+    if view.outlined_by in ROUGH and images.has_alpha(view.picture):
+        veil = np.ones((*view.picture.shape[:2], 4))
+        veil[..., 3] = VEIL * (1 - images.as_floats(view.picture[..., -1]))
+        axes.imshow(veil, extent=axes.images[0].get_extent())
+
+
 def model_figure(model: ModelGraph | PoseModel, labelled: bool = False) -> Figure:
     count = len(model.views)
     indices = range(0, count, -(-count // MOST_VIEWS))
@@ -67,7 +78,7 @@ def model_figure(model: ModelGraph | PoseModel, labelled: bool = False) -> Figur
     for index, axes in zip(indices, panels, strict=True):
         name = figures.short(model.views.names[index], 22)
         if isinstance(model, PoseModel):
-            draw_pose_graph(axes, *model.graphs.view(index), name)
+            _draw_taken(axes, *model.graphs.view(index), name)
         else:
             draw_graph(axes, model.graph(index), labelled, name)
     return figure

@@ -31,7 +31,7 @@ def convex_hull(mask: Mask) -> Mask:
     corners = np.concatenate([np.c_[x, y] for x in (lefts, rights + 0.5) for y in (rows, rows + 0.5)])
     canvas = Image.new("1", mask.shape[::-1])
     ImageDraw.Draw(canvas).polygon(corners[ConvexHull(corners).vertices].astype(int).ravel().tolist(), fill=1)
-    return np.asarray(canvas) | mask
+    return np.asarray(np.asarray(canvas) | mask)
 
 
 def bounds(values: Array) -> tuple[slice, slice]:

@@ -1,7 +1,8 @@
 """A stage's parameters: one frozen dataclass that gives its defaults, options and file attributes."""
 
 import math
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, fields
 from functools import cache
 from numbers import Integral, Real
 from typing import Any, TypeVar, cast
@@ -35,6 +36,17 @@ class Parameters:
 
 
 P = TypeVar("P", bound=Parameters)
+
+
+def settings_of(groups: Iterable[Parameters]) -> dict[str, Any]:
+    """As a file records them: each group's fields, under the name of its class."""
+    return {type(group).__name__: asdict(group) for group in groups}
+
+
+def recorded(kind: type[P], settings: Mapping[str, Any]) -> P:
+    """The group of this `kind` among a file's settings. What the file does not record has its default."""
+    stored = settings.get(kind.__name__, {})
+    return kind(**{each.name: stored[each.name] for each in fields(kind) if each.name in stored})
 
 
 def for_kernels(parameters: P) -> P:

@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -16,7 +16,7 @@ from common.atomic import protect_inputs
 from common.batch import Batch
 from common.discovery import HDF5, Found, discover
 from common.errors import DylinkError, ParameterError
-from common.parameters import Parameters
+from common.parameters import Parameters, settings_of
 from common.store import File, Provenance, Record
 
 R = TypeVar("R", bound=Record)
@@ -47,7 +47,7 @@ class Recipe:
 
     @cached_property
     def _settings(self) -> dict[str, Any]:
-        return {type(group).__name__: asdict(group) for group in self.parameters}
+        return settings_of(self.parameters)
 
     @cached_property
     def _also_read(self) -> list[Provenance]:

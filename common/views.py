@@ -1,8 +1,9 @@
 """Photographs at working resolution: one, and all those of a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,11 @@ class Outline(StrEnum):
     RECURRING = "guess: what recurs"
 
 
-GUESSES = Outline.FRAME, Outline.FIGURE, Outline.RECURRING
+GUESSES: dict[str, str] = {
+    Outline.FRAME: "the whole frame",
+    Outline.FIGURE: "what stands out near the middle",
+    Outline.RECURRING: "what its other photographs show too",
+}
 ROUGH = Outline.USER, *GUESSES  # these do not follow the object's edge, so no other backdrop can be put behind it
 
 
@@ -61,7 +66,7 @@ class Views:
     pictures: Sequence[Bytes]  # deflated
 
     def __post_init__(self) -> None:
-        if not len(self) or any(len(column) != len(self) for column in vars(self).values()):
+        if not len(self) or any(len(column) != len(self) for column in self._columns().values()):
             raise ValueError("the views' columns differ in length")
 
     @classmethod
@@ -84,13 +89,21 @@ class Views:
                 return np.concatenate(pieces)
             return tuple(item for piece in pieces for item in piece)
 
-        return cls(**{name: column(name) for name in vars(parts[0])})
+        return cls(**{name: column(name) for name in parts[0]._columns()})
 
     def taken(self, indices: Array) -> "Views":
         def chosen(column: Any) -> Any:
             return column[indices] if isinstance(column, np.ndarray) else tuple(column[index] for index in indices)
 
-        return Views(**{name: chosen(column) for name, column in vars(self).items()})
+        return Views(**{name: chosen(column) for name, column in self._columns().items()})
+
+    def _columns(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    @cached_property
+    def objects(self) -> Ints:
+        """For each view, a number that stands for its object."""
+        return np.unique(self.names, return_inverse=True)[1].astype(np.int32)
 
     def __len__(self) -> int:
         return len(self.names)

@@ -37,7 +37,7 @@ def figure_of(picture: Bytes, guessing: Guessing, recurring: Floats | None = Non
     if recurring is not None:
         recurring = images.resized(recurring[..., None], rows, cols)[..., 0]
     off_centre = _squared_distances_from_centre(np.ones((rows, cols)) if recurring is None else recurring)
-    enclosed = (barriers / max(np.quantile(barriers[off_centre < 0.1], 0.9), 1e-3)).clip(0, 1)
+    enclosed = (barriers / max(float(np.quantile(barriers[off_centre < 0.1], 0.9)), 1e-3)).clip(0, 1)
     prior = guessing.enclosure_weight * enclosed - off_centre / guessing.reach**2 - guessing.doubt
     if recurring is not None:
         prior += guessing.recurrence_weight * (recurring - guessing.recurrence_from)

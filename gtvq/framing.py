@@ -30,7 +30,7 @@ def frame(
     """
     pixels = images.without_idle_alpha(pixels)
     if is_model:
-        return view_of(pixels, regions.object_in(pixels, framing, guessing), name, source, framing)
+        return view_of(pixels, regions.object_in(regions.survey(pixels, framing), guessing), name, source, framing)
     region = regions.scene_in(pixels, framing)
     zoom = min(max(_zoom_as_view(region, framing), 1), _zoom_within(region, framing.scene_side, framing.longest_scene))
     return View(name, source, *_resampled(pixels, region, zoom))

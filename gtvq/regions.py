@@ -76,34 +76,58 @@ def scene_in(pixels: Pixels, framing: Framing) -> Region:
     return frame.narrowed(content.mask, None, content.backdrop) if content else frame
 
 
-def object_in(pixels: Pixels, framing: Framing, guessing: Guessing, recurring: Floats | None = None) -> Region:
-    """By the first of these that applies: alpha, a plain backdrop, a guess.
+@dataclass(frozen=True)
+class Survey:
+    """A first look at a photograph to enrol."""
 
-    `recurring` spans the picture that `survey` gives.
-    """
+    region: Region  # the photograph without the bars of a letterbox
+    picture: Bytes  # of that region, small
+    evident: Region | None  # the object, if it need not be guessed
+
+
+def survey(pixels: Pixels, framing: Framing) -> Survey:
+    """The object is evident from alpha, from a plain backdrop, or because the photograph is a crop already."""
+    small, frame = images.at_most(pixels, framing.survey_side), whole(pixels)
+    picture = backdrop.opaque(small, pixels)
     if images.has_alpha(pixels):
-        return _cut_out(images.at_most(pixels, framing.survey_side), whole(pixels))
-    region, picture = survey(pixels, framing)
+        return Survey(frame, picture, _cut_out(small, frame))
+    region, picture = _without_letterbox(frame, picture, framing)
+    return Survey(region, picture, _evident(picture, region, framing))
+
+
+def object_in(surveyed: Survey, guessing: Guessing, recurring: Floats | None = None) -> Region:
+    """What is evident; or else the figure; or the whole frame, if it has print all over it.
+
+    `recurring` spans the survey's picture, and says from 0 to 1 what the object's other photographs show too.
+    """
+    if surveyed.evident:
+        return surveyed.evident
+    region, figure = surveyed.region, figure_of(surveyed.picture, guessing, recurring)
+    as_taken = _has_ratio(region, CAMERA_RATIOS, 0.004)
+    is_printed = figure.marks > (guessing.marks_as_taken if as_taken else guessing.marks)
+    if not figure.mask.any() or (is_printed and recurring is None):
+        return region.filled(Outline.FRAME)
+    return region.narrowed(figure.mask, Outline.FIGURE if recurring is None else Outline.RECURRING)
+
+
+def _without_letterbox(frame: Region, picture: Bytes, framing: Framing) -> tuple[Region, Bytes]:
+    """Catalogues put white bars beside a cover too. So between white bars a photograph is known by its proportions."""
+    bars = None if _is_cropped(frame, framing) else backdrop.bars_of(picture, framing)
+    if bars and bars.is_filled:
+        inner = frame.narrowed(bars.between, None).filled(Outline.FRAME)
+        if picture[0, 0].min() < PAPER or _has_ratio(inner, CAMERA_RATIOS, 0.02):
+            return inner, np.ascontiguousarray(picture[bounds(bars.between)])
+    return frame, picture
+
+
+def _evident(picture: Bytes, region: Region, framing: Framing) -> Region | None:
+    is_cropped = _is_cropped(region, framing)
     if content := backdrop.content_of(picture, True, framing):
-        if is_cropped(region, framing) or not backdrop.is_held(content.mask, framing):
+        if is_cropped or not backdrop.is_held(content.mask, framing):
             return _on_backdrop(picture, content, region, framing)
     elif picture[0, 0].min() >= PAPER and (bars := backdrop.bars_of(picture, framing)):
         return region.narrowed(bars.between, None).filled(Outline.BACKDROP)  # a pack shot as tall as its page
-    return _guessed(picture, region, framing, guessing, recurring)
-
-
-def survey(pixels: Pixels, framing: Framing) -> tuple[Region, Bytes]:
-    """The photograph without the bars of a letterbox, and a small picture of that.
-
-    Catalogues put white bars beside a cover too. So between white bars a photograph is known by its proportions.
-    """
-    region, picture = whole(pixels), backdrop.opaque(images.at_most(pixels, framing.survey_side), pixels)
-    bars = None if is_cropped(region, framing) else backdrop.bars_of(picture, framing)
-    if bars and bars.is_filled:
-        inner = region.narrowed(bars.between, None).filled(Outline.FRAME)
-        if picture[0, 0].min() < PAPER or _has_ratio(inner, CAMERA_RATIOS, 0.02):
-            return inner, np.ascontiguousarray(picture[bounds(bars.between)])
-    return region, picture
+    return region.filled(Outline.FRAME) if is_cropped else None
 
 
 def _cut_out(small: Pixels, frame: Region) -> Region:
@@ -122,19 +146,7 @@ def _on_backdrop(picture: Bytes, content: backdrop.Content, region: Region, fram
     return region.narrowed(convex_hull(solid) if in_pieces else solid, Outline.BACKDROP, content.backdrop)
 
 
-def _guessed(picture: Bytes, region: Region, framing: Framing, guessing: Guessing, recurring: Floats | None) -> Region:
-    """The figure; or the whole frame, if that is a crop already or has print all over it."""
-    if is_cropped(region, framing):
-        return region.filled(Outline.FRAME)
-    figure = figure_of(picture, guessing, recurring)
-    as_taken = _has_ratio(region, CAMERA_RATIOS, 0.004)
-    is_printed = figure.marks > (guessing.marks_as_taken if as_taken else guessing.marks)
-    if not figure.mask.any() or (is_printed and recurring is None):
-        return region.filled(Outline.FRAME)
-    return region.narrowed(figure.mask, Outline.FIGURE if recurring is None else Outline.RECURRING)
-
-
-def is_cropped(region: Region, framing: Framing) -> bool:
+def _is_cropped(region: Region, framing: Framing) -> bool:
     """No camera takes a picture as small as this, or as narrow."""
     return max(region.shape) <= framing.thumbnail_side or max(region.shape) > framing.strip_ratio * min(region.shape)
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from dylinkgm.recognizer.gallery import Gallery
 
 __all__ = ["main"]
+CLOSE = 0.25  # of the best score: a table shows the runners-up that reach it
 gallery_argument = click.argument("gallery_file", metavar="GALLERY", type=cli.PATH)
 
 
@@ -30,6 +31,8 @@ gallery_argument = click.argument("gallery_file", metavar="GALLERY", type=cli.PA
 @click.option("--add", is_flag=True, help="Add to the gallery, if there is one.")
 @click.option("--force", is_flag=True, help="Replace the gallery, if there is one.")
 @cli.name_option
+@click.option("--boxes", type=cli.PATH, metavar="FILE", help="A COCO file with the objects' boxes or polygons.")
+@click.option("--whole", is_flag=True, help="The whole frame is the object.")
 @cli.parameter_option(Learning, "seed", help="Seed of the vector map.")
 @cli.shared_options
 def enroll(
@@ -39,6 +42,8 @@ def enroll(
     add: bool,
     force: bool,
     name: str | None,
+    boxes: Path | None,
+    whole: bool,
     seed: int,
     batch: "Batch",
 ) -> None:
@@ -59,9 +64,12 @@ def enroll(
                 if cli.given(option) and wanted != (has := getattr(gallery, option)):
                     raise ParameterError(f"--{option} is {wanted}, but {out} was enrolled with {has}")
             known = set(gallery.objects)
-            gallery.add(inputs, name=name, batch=batch)
+            gallery.add(inputs, name=name, boxes=boxes, whole=whole, batch=batch)
         else:
-            gallery, known = Gallery.enroll(inputs, method, name=name, seed=seed, batch=batch), set()
+            gallery, known = (
+                Gallery.enroll(inputs, method, name=name, boxes=boxes, whole=whole, seed=seed, batch=batch),
+                set(),
+            )
             if exists and batch.failures:
                 raise DylinkError(f"{out}: is not replaced, because not every image could be enrolled")
         if new := [each for each in gallery.objects if each not in known]:
@@ -100,7 +108,7 @@ def remove(gallery_file: Path, names: tuple[str, ...], batch: "Batch") -> None:
 @cli.format_option
 @cli.shared_options
 def recognize(
-    gallery_file: Path, inputs: tuple[Path, ...], every: bool, threshold: float, format: str, batch: "Batch"
+    gallery_file: Path, inputs: tuple[Path, ...], every: bool, threshold: float | None, format: str, batch: "Batch"
 ) -> None:
     """Name the object in each image, and say where it is."""
     from common.discovery import discover
@@ -113,14 +121,20 @@ def recognize(
     _print(gallery, (row for rows in images for row in rows), format)
 
 
-def _rows(gallery: "Gallery", threshold: float, every: bool, found: "Found") -> list[dict[str, Any]]:
+def _rows(gallery: "Gallery", threshold: float | None, every: bool, found: "Found") -> list[dict[str, Any]]:
     return [{"image": str(found), **answer.row()} for answer in gallery.answers(found.path, threshold, every)]
 
 
 def _print(gallery: "Gallery", rows: Any, format: str) -> None:
     if format == "table":
-        rows = (row | {"label": UNKNOWN if row["label"] is None else row["label"]} for row in rows)
-    console.print_rows(rows, format, ("view", "candidates") if gallery.method == "pose" else ("view", *POSE_KEYS))
+        rows = (_for_reading(row) for row in rows)
+    console.print_rows(rows, format, ("view",) if gallery.method == "pose" else ("view", *POSE_KEYS))
+
+
+def _for_reading(row: dict[str, Any]) -> dict[str, Any]:
+    """Of the runners-up, only those that come close to the best."""
+    close = [each for each in row["candidates"] if each["score"] > 0 and each["score"] >= CLOSE * row["score"]]
+    return row | {"label": UNKNOWN if row["label"] is None else row["label"], "candidates": close}
 
 
 @main.command()
@@ -136,7 +150,7 @@ def evaluate(
     inputs: tuple[Path, ...],
     report: Path | None,
     name: str | None,
-    threshold: float,
+    threshold: float | None,
     format: str,
     batch: "Batch",
 ) -> None:
@@ -164,7 +178,7 @@ def evaluate(
 @threshold_option
 @cli.format_option
 @cli.shared_options
-def explain(gallery_file: Path, image: Path, out: Path, threshold: float, format: str, batch: "Batch") -> None:
+def explain(gallery_file: Path, image: Path, out: Path, threshold: float | None, format: str, batch: "Batch") -> None:
     """Draw why an image gets its answer."""
     from dylinkgm.recognizer.gallery import Gallery
 

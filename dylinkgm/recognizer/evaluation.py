@@ -63,7 +63,9 @@ def _row(name: str, images: int, correct: int, named: int, confusions: list[Any]
     }
 
 
-def evaluate(gallery: Gallery, inputs: Sequence[Path], name: str | None, threshold: float, batch: Batch) -> Tally:
+def evaluate(
+    gallery: Gallery, inputs: Sequence[Path], name: str | None, threshold: float | None, batch: Batch
+) -> Tally:
     tally = Tally(set(gallery.objects))
     for found, recognition in batch.map(
         partial(_recognized, gallery, threshold), discover(inputs, name=name), "images"
@@ -74,5 +76,5 @@ def evaluate(gallery: Gallery, inputs: Sequence[Path], name: str | None, thresho
     return tally
 
 
-def _recognized(gallery: Gallery, threshold: float, found: Found) -> tuple[Found, Recognition]:
+def _recognized(gallery: Gallery, threshold: float | None, found: Found) -> tuple[Found, Recognition]:
     return found, gallery.recognize(found.path, threshold)

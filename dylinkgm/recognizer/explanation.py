@@ -23,7 +23,7 @@ from common.views import View
 from dylinkgm.classic import phases
 from dylinkgm.classic.matcher import ClassicMatcher, Run
 from dylinkgm.classic.matcher import Match as ClassicMatch
-from dylinkgm.pose.geometry import PX, PY, QX, QY, WEIGHT, carried
+from dylinkgm.pose.geometry import Pairs
 from dylinkgm.pose.matcher import Match as PoseMatch
 from dylinkgm.results import RUNNERS_UP, Recognition
 
@@ -37,7 +37,7 @@ FIRST_FRAMES, LATER_FRAMES = 30, 15  # of a classic film: every iteration, then 
 LINK, WEAK, EDGE = figures.YELLOW, "#ff5a36", figures.SKY
 
 
-def explain(gallery: "Gallery", image: ImageLike, path: Path, threshold: float) -> Recognition:
+def explain(gallery: "Gallery", image: ImageLike, path: Path, threshold: float | None) -> Recognition:
     figures.check_suffix(path, ".png", ".gif")
     protect_inputs(path, [Path(image)] if isinstance(image, str | os.PathLike) else [])
     pixels = images.read_image(image)
@@ -139,23 +139,24 @@ def _pose_steps(sheet: Sheet, graph: PoseGraph, match: PoseMatch) -> Iterator[st
     view = sheet.view
     assert view
 
-    def ends(links: Array) -> tuple[Array, Array]:
-        inputs, targets = links[[PX, PY]].T + CORNER, links[[QX, QY]].T + CORNER
+    def ends(links: Pairs) -> tuple[Array, Array]:
+        inputs, targets = np.c_[links.x, links.y] + CORNER, np.c_[links.u, links.v] + CORNER
         return sheet.on_image(graph.view.in_photograph(inputs)), sheet.on_view(view.in_photograph(targets))
 
-    first_links, course = match.bound.of(match.leaders[0])
+    first_links, course = match.bound.of(match.ranking[0].binding)
     for step, shares in enumerate(course):
         sheet.clear()
         sheet.lines(*ends(first_links), np.where(shares >= 0.5, LINK, WEAK), shares**2 * 0.8, dots=True)
         yield f"Binding, step {step}: links that agree on a pose grow, and the others fade"
     sheet.clear()
-    strongest = np.sort(np.argsort(-match.links[WEIGHT], kind="stable")[: 3 * MOST_LINKS])[::3]
-    sheet.lines(*ends(match.links[:, strongest]), LINK, 0.7, dots=True)
+    links = match.links
+    strongest = np.sort(np.argsort(-links.weights, kind="stable")[: 3 * MOST_LINKS])[::3]
+    sheet.lines(*ends(links.part(strongest)), LINK, 0.7, dots=True)
     for outline in _outlines(view):
-        points = sheet.on_image(graph.view.in_photograph(carried(match.pose, outline)))
+        points = sheet.on_image(graph.view.in_photograph(match.verdict.winner.pose.carried(outline)))
         sheet.lines(points[:-1], points[1:], EDGE, 1, 1.8)
     source = figures.short(view.source, 40)
-    yield f"{len(strongest)} of {match.links.shape[1]} links to {source}, and its outline at the pose"
+    yield f"{len(strongest)} of {len(links.weights)} links to {source}, and its outline at the pose"
 
 
 def _outlines(view: View) -> list[Array]:

@@ -1,6 +1,7 @@
 """A gallery: enrolled objects, and the questions that it answers."""
 
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,28 +11,28 @@ from avq.parameters import Learning
 from common import console, images, store
 from common.atomic import locked
 from common.batch import Batch
-from common.constellations import PoseModel
 from common.errors import DylinkError, ParameterError
 from common.images import ImageLike
+from common.parameters import settings_of
 from common.stage import HISTORY_LINES
 from common.store import PathLike
 from dylinkgm import parameters
-from dylinkgm.classic.matcher import ClassicMatcher
 from dylinkgm.galleries import GalleryFile, Model, method_of
-from dylinkgm.jobs import matcher_for
-from dylinkgm.parameters import THRESHOLD, Matching, check_threshold
-from dylinkgm.pose.matcher import PoseMatcher
+from dylinkgm.matchers import Match, Matcher
+from dylinkgm.parameters import threshold_for
 from dylinkgm.recognizer import enrolment
-from dylinkgm.recognizer.enrolment import Photographs
+from dylinkgm.recognizer.additions import additions
+from dylinkgm.recognizer.method import AnyMethod
 from dylinkgm.recognizer.methods import METHODS
-from dylinkgm.results import Recognition
+from dylinkgm.recognizer.photographs import Photographs
+from dylinkgm.results import MAX_OBJECTS, Recognition
 
 
 class Gallery:
     """Make one with `enroll` or `load`. An image is a path or an array."""
 
-    def __init__(self, model: Model, seed: int, trained_on: int, provenance: store.Provenance | None = None) -> None:
-        self.model, self.seed, self.trained_on = model, seed, trained_on
+    def __init__(self, chain: AnyMethod, record: GalleryFile, provenance: store.Provenance | None = None) -> None:
+        self.chain, self.model, self.seed, self.trained_on = chain, record.model, record.seed, record.trained_on
         self.history = list(provenance.history if provenance else ())
         self._saved_as = {provenance.fingerprint} if provenance else set()
 
@@ -39,21 +40,26 @@ class Gallery:
     def enroll(
         cls,
         photographs: Photographs,
-        method: str = parameters.METHODS[0],
+        method: str | AnyMethod = parameters.METHODS[0],
         *,
         name: str | None = None,
+        boxes: PathLike | None = None,
+        whole: bool = False,
         seed: int = Learning.seed,
         batch: Batch | None = None,
     ) -> "Gallery":
         """From a folder, a list of files and folders, or a mapping of names to images.
 
-        In a folder, a subfolder is an object and its images are views; an image at the top is an object.
+        In a folder, a subfolder is an object and its images are views; an image at the top is an object. `name` makes
+        them all one object. `boxes` is a COCO file that says where the objects are; with `whole` they fill the frame.
         """
-        if method not in METHODS:
+        if isinstance(method, str) and method not in METHODS:
             raise ParameterError(f"the method must be one of {', '.join(METHODS)}, not {method}")
+        chain = METHODS[method]() if isinstance(method, str) else method
         batch, seed = batch or Batch(), Learning(seed=seed).seed
-        views = enrolment.views_of(METHODS[method], enrolment.listed(photographs, name), batch)
-        return cls(enrolment.learned(METHODS[method], views, seed, batch), seed, len(views))
+        views = enrolment.views_of(chain, enrolment.Request(photographs, name, boxes, whole), batch)
+        enrolment.note_guesses(views)
+        return cls(chain, GalleryFile(seed, len(views), **{chain.name: chain.learned(views, seed, batch)}))
 
     @classmethod
     def load(cls, path: PathLike, pictures: bool = True) -> "Gallery":
@@ -65,16 +71,15 @@ class Gallery:
     def of(cls, file: store.File, **options: bool) -> "Gallery":
         """The options are those of `File.read`. With `streaming`, changing a gallery does not hold its labels twice."""
         record = file.read(GalleryFile, **options)
-        return cls(record.model, record.seed, record.trained_on, file.provenance)
+        return cls(METHODS[method_of(record.model)].recorded(file.provenance.parameters), record, file.provenance)
 
     def save(self, path: PathLike, force: bool = False) -> None:
         """Only `force` replaces a gallery other than the one that this was loaded from or saved as."""
         views = self.model.views
         fingerprint = store.digest(self.method, str(self.seed), *views.names, *views.sources, *views.pictures)
         models: dict[str, Any] = {self.method: self.model}
-        provenance = store.Provenance(
-            tuple(self.history[-HISTORY_LINES:]), fingerprint, {"method": self.method, "seed": self.seed}
-        )
+        settings = {"method": self.method, "seed": self.seed, **settings_of(self.chain.parameters)}
+        provenance = store.Provenance(tuple(self.history[-HISTORY_LINES:]), fingerprint, settings)
         with locked(Path(path)):
             old = store.check_replaceable(Path(path), GalleryFile)
             if old and not force and old.fingerprint not in {fingerprint, *self._saved_as}:
@@ -86,29 +91,42 @@ class Gallery:
 
     @property
     def method(self) -> str:
-        return method_of(self.model)
+        return self.chain.name
 
     @property
     def objects(self) -> dict[str, list[str]]:
         """Each object's views."""
         return self.model.views.by_object()
 
-    def add(self, photographs: Photographs, *, name: str | None = None, batch: Batch | None = None) -> None:
-        """Enrol more objects or views; one that is there already is passed over.
+    def add(
+        self,
+        photographs: Photographs,
+        *,
+        name: str | None = None,
+        boxes: PathLike | None = None,
+        whole: bool = False,
+        batch: Batch | None = None,
+    ) -> None:
+        """Enrol more objects or views, given as for `enroll`. A photograph that is there already is passed over.
 
         The rest stays as it is, until the gallery has doubled since its map was learned. Then all is learned anew.
         """
-        method, batch, old = METHODS[self.method], batch or Batch(), self.model.views
-        views = enrolment.views_of(method, enrolment.listed(photographs, name), batch)
-        fresh = enrolment.unseen(views, old)
-        if len(fresh) < len(views):
-            console.note(f"{len(views) - len(fresh)} of the views are enrolled already")
-        if fresh and len(old) + len(fresh) >= 2 * self.trained_on:
-            views = [*(old.taken(np.array([index])) for index in range(len(old))), *fresh]
-            self._become(enrolment.learned(method, views, self.seed, batch))
+        batch, old = batch or Batch(), self.model.views
+        views = enrolment.views_of(self.chain, enrolment.Request(photographs, name, boxes, whole), batch)
+        change = additions(views, old)
+        if len(change.fresh) < len(views):
+            console.note(f"{len(views) - len(change.fresh)} of the views are enrolled already")
+        if change.outdated:
+            console.note(f"Marked anew: {console.some([old.sources[index] for index in sorted(change.outdated)])}")
+        enrolment.note_guesses(change.fresh)
+        kept = np.delete(np.arange(len(old)), list(change.outdated))
+        if change.fresh and (not len(kept) or len(kept) + len(change.fresh) >= 2 * self.trained_on):
+            views = [*(old.taken(index) for index in kept[:, None]), *change.fresh]
+            self._become(self.chain.learned(views, self.seed, batch))
             self.trained_on = len(views)
-        elif fresh:
-            self._become(enrolment.extended(method, self.model, fresh, batch))
+        elif change.fresh or change.outdated:
+            rest = self.model.taken(kept) if change.outdated else self.model
+            self._become(self.chain.extended(rest, change.fresh, batch))
 
     def remove(self, *names: str) -> None:
         """Forget these objects with all their views. A name that is no object's may be a view's."""
@@ -131,37 +149,38 @@ class Gallery:
         vars(self).pop("matcher", None)
 
     @cached_property
-    def matcher(self) -> ClassicMatcher | PoseMatcher:
-        return matcher_for(self.model, Matching(), {})
+    def matcher(self) -> Matcher[Any]:
+        return self.chain.matcher(self.model)
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker builds its own matcher, which is as large as the model."""
         return {key: value for key, value in vars(self).items() if key != "matcher"}
 
-    def recognize(self, image: ImageLike, threshold: float = THRESHOLD) -> Recognition:
+    def recognize(self, image: ImageLike, threshold: float | None = None) -> Recognition:
         """The best match. Its `label` is None if its score is below `threshold`."""
         return self.answers(image, threshold, every=False)[0]
 
-    def recognize_all(self, image: ImageLike, threshold: float = THRESHOLD) -> list[Recognition]:
+    def recognize_all(self, image: ImageLike, threshold: float | None = None) -> list[Recognition]:
         """Every object in a scene that reaches `threshold`, the clearest first."""
         return [answer for answer in self.answers(image, threshold, every=True) if answer.label is not None]
 
-    def answers(self, image: ImageLike, threshold: float, every: bool) -> list[Recognition]:
+    def answers(self, image: ImageLike, threshold: float | None, every: bool) -> list[Recognition]:
         """At least one, which may be unknown."""
         _, matches = self.matches(images.read_image(image), threshold, every)
         return [match.recognition for match in matches] or [Recognition()]
 
-    def matches(self, pixels: images.Pixels, threshold: float, every: bool = False) -> tuple[Any, list[Any]]:
-        """The image's graph, and what the matcher makes of it."""
-        check_threshold(threshold)
-        if every and not isinstance(self.model, PoseModel):
+    def matches(
+        self, pixels: images.Pixels, threshold: float | None = None, every: bool = False
+    ) -> tuple[Any, list[Match]]:
+        """The image's graph; and its best match, or with `every` all that reach the threshold, if any does."""
+        threshold = threshold_for(self.method, threshold)
+        if every and not self.chain.finds_several:
             raise ParameterError("finding every object needs a gallery of the pose method")
-        graph = METHODS[self.method].graph(self.model.map, pixels)
-        if isinstance(self.matcher, PoseMatcher):
-            return graph, self.matcher.match(graph, threshold, every)
-        return graph, [match] if (match := self.matcher.match(graph, threshold)) else []
+        graph = self.chain.graph(self.model, pixels)
+        finds = list(islice(self.matcher.finds(graph, threshold), MAX_OBJECTS if every else 1))
+        return graph, [match for match in finds if match.recognition.label is not None] or finds[:1]
 
-    def explain(self, image: ImageLike, picture: PathLike, threshold: float = THRESHOLD) -> Recognition:
+    def explain(self, image: ImageLike, picture: PathLike, threshold: float | None = None) -> Recognition:
         """`recognize`, and a picture of why: a PNG, or a GIF of the links as they bind."""
         from dylinkgm.recognizer.explanation import explain
 

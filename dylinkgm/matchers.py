@@ -1,0 +1,28 @@
+"""What every method's matcher offers."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol, TypeVar
+
+from dylinkgm.results import Recognition
+from dylinkgm.traces import Trace
+
+Graph_contra = TypeVar("Graph_contra", contravariant=True)
+
+
+class Match(Protocol):
+    """An answer, and how it came about."""
+
+    @property
+    def recognition(self) -> Recognition: ...
+
+    @property
+    def views(self) -> Sequence[int]:
+        """The best view of the winner and of each runner-up."""
+
+    @property
+    def trace(self) -> Trace: ...
+
+
+class Matcher(Protocol[Graph_contra]):
+    def finds(self, graph: Graph_contra, threshold: float) -> Iterator[Match]:
+        """The objects in a graph, named or not, the most prominent first. Each is sought when it is asked for."""

@@ -1,0 +1,80 @@
+"""Which views are new to a gallery."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+from PIL import Image
+
+from common import images
+from common.arrays import Array, unit
+from common.views import Outline, View, Views
+
+SAMPLES = 24  # across and down, at which two views of one photograph are compared
+SAME_FROM = 0.95  # their correlation
+
+
+@dataclass(frozen=True)
+class Additions:
+    fresh: list[Views]
+    outdated: set[int]  # old views, whose photographs the user has now marked in another way
+
+
+def additions(views: list[Views], old: Views) -> Additions:
+    """A photograph that is enrolled already is passed over, unless the user now says where its object is."""
+    of_object = defaultdict(list)
+    for index, name in enumerate(old.names):
+        of_object[name].append(index)
+    taken = set(zip(old.names, old.sources, strict=True))
+    fresh, outdated, confirmed = [], set(), set()
+    for view in views:
+        same = [index for index in of_object[view.names[0]] if _of_one_photograph(view, old, index)]
+        if view.outlined_by[0] == Outline.USER:
+            outdated.update(same)
+            same = [index for index in same if _marked_alike(view, old, index)]
+            confirmed.update(same)
+        if not same:
+            fresh.append(view)
+    outdated -= confirmed
+    taken -= {(old.names[index], old.sources[index]) for index in outdated}
+    return Additions([_told_apart(view, taken) for view in fresh], outdated)
+
+
+def _of_one_photograph(view: Views, old: Views, index: int) -> bool:
+    """Files of format 1 have no digest of the photograph, so there the pictures are compared."""
+    if old.originals[index]:
+        return old.originals[index] == view.originals[0]
+    if np.array_equal(view[0].picture, old[index].picture):
+        return True
+    return old.sources[index] == view.sources[0] and _show_the_same(view[0], old[index])
+
+
+def _marked_alike(view: Views, old: Views, index: int) -> bool:
+    return old.outlined_by[index] == Outline.USER and np.array_equal(view[0].picture, old[index].picture)
+
+
+def _show_the_same(first: View, second: View) -> bool:
+    """Where their boxes overlap."""
+    start = np.maximum(first.box[:2], second.box[:2])
+    end = np.minimum(first.box[:2] + first.box[2:], second.box[:2] + second.box[2:])
+    return bool((end - start > 1).all() and _sampled(first, start, end) @ _sampled(second, start, end) > SAME_FROM)
+
+
+def _sampled(view: View, start: Array, end: Array) -> Array:
+    """The brightness between two corners in the photograph, with mean 0 and length 1."""
+    colours = view.picture[..., :-1] if images.has_alpha(view.picture) else view.picture
+    size = np.array(colours.shape[1::-1])
+    corners = ((np.array([start, end]) - view.box[:2]) * size / view.box[2:]).clip(0, size)
+    grey = Image.fromarray(images.grey(colours))
+    samples = np.asarray(grey.resize((SAMPLES, SAMPLES), Image.Resampling.BILINEAR, tuple(corners.ravel()))).ravel()
+    return unit(samples - samples.mean())
+
+
+def _told_apart(view: Views, taken: set[tuple[str, str]]) -> Views:
+    """With a number after its source, if its object has another view called so. The new name is `taken` too."""
+    (name,), (source,) = view.names, view.sources
+    choices = (source + f" ({number})" * (number > 1) for number in count(1))
+    source = next(each for each in choices if (name, each) not in taken)
+    taken.add((name, source))
+    return replace(view, sources=(source,))

@@ -1,0 +1,111 @@
+"""A method is a chain of stages. This says which steps a chain has, and builds models with them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from avq.indexing import sample_of
+from common.batch import Batch, Failure
+from common.errors import DylinkError
+from common.images import Pixels
+from common.parameters import Parameters
+from common.views import View, Views
+from dylinkgm.matchers import Matcher
+from dylinkgm.recognizer.photographs import Opened
+
+Studied = TypeVar("Studied")  # what a map learns from one view
+Map = TypeVar("Map")
+Part = TypeVar("Part")  # of a model: one view, labelled with the map
+Model = TypeVar("Model")
+Graph = TypeVar("Graph")  # of an input
+
+NOTHING = "there is no image to enrol"
+
+
+class Method(ABC, Generic[Studied, Map, Part, Model, Graph]):
+    """Subclasses are frozen dataclasses of their stages' parameters."""
+
+    name: ClassVar[str]
+    finds_several: ClassVar[bool]  # objects in one image
+
+    @classmethod
+    def recorded(cls, settings: Mapping[str, Any]) -> Self:
+        """The method that goes on with a gallery whose file records these settings."""
+        return cls()
+
+    @property
+    def parameters(self) -> tuple[Parameters, ...]:
+        """Those that shape a gallery's file."""
+        return ()
+
+    @property
+    def siblings(self) -> int:
+        """The most photographs of one object that `views` takes at once."""
+        return 1
+
+    @abstractmethod
+    def views(self, photographs: Sequence[Opened]) -> list[View | Failure]:
+        """The object in each of its photographs, at working resolution."""
+
+    @abstractmethod
+    def study(self, view: View) -> Studied: ...
+
+    @abstractmethod
+    def learn(self, studied: Sequence[Studied], views: int, seed: int) -> Map:
+        """The map for a gallery of so many `views`, from a sample of them."""
+
+    @abstractmethod
+    def map_of(self, model: Model) -> Map: ...
+
+    @abstractmethod
+    def part(self, map: Map, view: Views, studied: Studied | None) -> Part: ...
+
+    @abstractmethod
+    def join(self, map: Map, old: Model | None, parts: Iterable[Part]) -> Model: ...
+
+    @abstractmethod
+    def graph(self, model: Model, pixels: Pixels) -> Graph:
+        """Of an image to search."""
+
+    @abstractmethod
+    def matcher(self, model: Model) -> Matcher[Graph]: ...
+
+    def learned(self, views: list[Views], seed: int, batch: Batch) -> Model:
+        """A model of these views, with a map of their own."""
+        sample = sample_of(len(views))
+        studied = list(batch.map(self._study, [views[index] for index in sample], "views"))
+        known = dict(zip(sample, studied, strict=True))
+        pending = [_Pending(view, known.get(index)) for index, view in enumerate(views)]
+        return self._labelled(self.learn(studied, len(views), seed), None, pending, batch)
+
+    def extended(self, model: Model, views: list[Views], batch: Batch) -> Model:
+        """`model` and these views, labelled with its map."""
+        return self._labelled(self.map_of(model), model, [_Pending(view, None) for view in views], batch)
+
+    def _study(self, view: Views) -> Studied:
+        return self.study(view[0])
+
+    def _part(self, map: Map, pending: "_Pending[Studied]") -> Part:
+        return self.part(map, pending.view, pending.studied)
+
+    def _labelled(self, map: Map, old: Model | None, pending: list["_Pending[Studied]"], batch: Batch) -> Model:
+        parts = batch.map(partial(self._part, map), pending, "views")
+        first = list(islice(parts, 1))
+        if not (first or old):
+            raise DylinkError(NOTHING)
+        return self.join(map, old, chain(first, parts))
+
+
+AnyMethod = Method[Any, Any, Any, Any, Any]
+
+
+@dataclass(frozen=True)
+class _Pending(Generic[Studied]):
+    view: Views
+    studied: Studied | None
+
+    def __str__(self) -> str:
+        return self.view.sources[0]

@@ -1,0 +1,69 @@
+"""The photographs to enrol: which they are, and what the user says of them."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from common.arrays import Array
+from common.discovery import discover
+from common.errors import DylinkError
+from common.images import ImageLike, Pixels
+from common.store import PathLike, as_utf8
+
+Photographs = PathLike | Iterable[PathLike] | Mapping[str, ImageLike | Sequence[ImageLike]]
+
+
+@dataclass(frozen=True)
+class Marking:
+    """Where the user says that the object is."""
+
+    polygons: tuple[Array, ...] = ()  # each (corners, 2): x and y from the top left corner. None means the whole frame
+    size: tuple[float, float] | None = None  # the width and height of the image that they were drawn on
+
+
+@dataclass(frozen=True)
+class Photograph:
+    name: str  # of the object
+    source: str  # what its view is called
+    image: ImageLike
+    marking: Marking | None = None
+
+    def __post_init__(self) -> None:
+        for field in ("name", "source"):
+            object.__setattr__(self, field, as_utf8(getattr(self, field)))
+
+    def __str__(self) -> str:
+        return os.fspath(self.image) if isinstance(self.image, str | os.PathLike) else self.source
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A photograph that has been read."""
+
+    photograph: Photograph
+    pixels: Pixels
+
+    def __str__(self) -> str:
+        return str(self.photograph)
+
+
+def listed(photographs: Photographs, name: str | None = None) -> list[Photograph]:
+    """Files and folders, or each object's images by its name. `name` makes them all one object."""
+    if isinstance(photographs, Mapping):
+        by_name: Mapping[str, Any] = photographs
+        return [
+            Photograph(name or str(key), _source(image, f"{key}/{index}"), image)
+            for key, views in by_name.items()
+            for index, image in enumerate(views if isinstance(views, list | tuple) else [views])
+        ]
+    paths = [photographs] if isinstance(photographs, str | os.PathLike) else list(photographs)
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise DylinkError('arrays need their objects\' names: pass {"name": [image, ...]}')
+    found = discover([Path(path) for path in paths], name=name) if paths else ()
+    return [Photograph(each.name, each.source, each.path) for each in found]
+
+
+def _source(image: ImageLike, otherwise: str) -> str:
+    return Path(image).name if isinstance(image, str | os.PathLike) else otherwise

@@ -1,0 +1,129 @@
+"""The pose method's chain of stages."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from avq import indexing
+from avq.parameters import Indexing, Learning
+from common.arrays import Floats
+from common.batch import Failure, attempt
+from common.constellations import PoseGraph, PoseModel, Subgraphs
+from common.errors import DylinkError
+from common.images import Pixels
+from common.index import IndexMap
+from common.parameters import Parameters, recorded
+from common.views import Outline, View, Views
+from dylinkgm.pose import stability
+from dylinkgm.pose.matcher import PoseMatcher
+from dylinkgm.pose.parameters import Rules, Stability
+from dylinkgm.recognizer.method import Method
+from dylinkgm.recognizer.photographs import Marking, Opened
+from gtvq import framing, levels, regions
+from gtvq.parameters import Framing, Guessing, Levels
+from gtvq.regions import Region, Survey
+from sgmaker.constellations import pose_graph
+from sgmaker.parameters import Nodes
+
+SAME_SHAPE = 0.02  # the most that a marked image's proportions may differ from the photograph's
+
+
+@dataclass(frozen=True)
+class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseGraph]):
+    """The default method. Pass one to `Gallery.enroll` to change any of its parameters."""
+
+    name: ClassVar[str] = "pose"
+    finds_several: ClassVar[bool] = True
+    framing: Framing = Framing()
+    guessing: Guessing = Guessing()
+    stability: Stability = Stability()
+    levels: Levels = Levels()
+    nodes: Nodes = Nodes()
+    indexing: Indexing = Indexing()
+    rules: Rules = Rules()
+
+    @classmethod
+    def recorded(cls, settings: Mapping[str, Any]) -> Self:
+        """An input must be described as the gallery's views were."""
+        return cls(
+            levels=recorded(Levels, settings), nodes=recorded(Nodes, settings), indexing=recorded(Indexing, settings)
+        )
+
+    @property
+    def parameters(self) -> tuple[Parameters, ...]:
+        return self.framing, self.guessing, self.stability, self.levels, self.nodes, self.indexing
+
+    @property
+    def siblings(self) -> int:
+        return self.stability.siblings
+
+    def views(self, photographs: Sequence[Opened]) -> list[View | Failure]:
+        surveys = {
+            id(each): regions.survey(each.pixels, self.framing) for each in photographs if not each.photograph.marking
+        }
+        unclear = {key: survey for key, survey in surveys.items() if not survey.evident}
+        recurring = dict(zip(unclear, self._recurring(list(unclear.values())), strict=True))
+
+        def view(opened: Opened) -> View:
+            photograph, key = opened.photograph, id(opened)
+            if photograph.marking:
+                region = self._marked(opened.pixels, photograph.marking)
+            else:
+                region = regions.object_in(surveys[key], self.guessing, recurring.get(key))
+            return framing.view_of(opened.pixels, region, photograph.name, photograph.source, self.framing)
+
+        return attempt(view, list(photographs))
+
+    def _marked(self, pixels: Pixels, marking: Marking) -> Region:
+        """Polygons that were drawn on a smaller or larger copy are scaled."""
+        if not marking.polygons:
+            return regions.whole(pixels, Outline.USER)
+        size = np.array(pixels.shape[1::-1])
+        zoom = size / (marking.size or size)
+        if abs(zoom[0] / zoom[1] - 1) > SAME_SHAPE:
+            drawn_on = "{:g}x{:g}".format(*size / zoom)
+            raise DylinkError(f"is {size[0]}x{size[1]} pixels when upright, but its box was drawn on {drawn_on}")
+        return regions.marked(pixels, [polygon * zoom for polygon in marking.polygons], self.framing)
+
+    def _recurring(self, surveys: list[Survey]) -> Sequence[Floats | None]:
+        """What each of an object's photographs has in common with the others."""
+        if len(surveys) < 2:
+            return [None] * len(surveys)
+        sized = replace(self.framing, largest_view=self.stability.side)
+        wholes = [
+            framing.view_of(each.picture, regions.whole(each.picture), str(number), "", sized)
+            for number, each in enumerate(surveys)
+        ]
+        pyramids = [levels.pyramid_of(view, True, self.levels) for view in wholes]
+        graphs = [pose_graph(pyramid, self.nodes) for pyramid in pyramids]
+        if not all(len(graph.nodes) for graph in graphs):
+            return [None] * len(surveys)
+        map = self.learn(graphs, len(graphs), Learning.seed)
+        model = PoseModel.of(map, (Subgraphs.of(graph, map) for graph in graphs))
+        inputs = [pose_graph(replace(pyramid, is_model=False), self.nodes) for pyramid in pyramids]
+        return stability.recurring(model, inputs, self.rules, self.stability)
+
+    def study(self, view: View) -> PoseGraph:
+        return pose_graph(levels.pyramid_of(view, True, self.levels), self.nodes)
+
+    def learn(self, studied: Sequence[PoseGraph], views: int, seed: int) -> IndexMap:
+        return indexing.train_index([graph.constellations for graph in studied], views, seed, self.indexing)
+
+    def map_of(self, model: PoseModel) -> IndexMap:
+        return model.map
+
+    def part(self, map: IndexMap, view: Views, studied: PoseGraph | None) -> Subgraphs:
+        return Subgraphs.of(studied or self.study(view[0]), map, view)
+
+    def join(self, map: IndexMap, old: PoseModel | None, parts: Iterable[Subgraphs]) -> PoseModel:
+        return PoseModel.of(map, chain([old.graphs], parts) if old else parts)
+
+    def graph(self, model: PoseModel, pixels: Pixels) -> PoseGraph:
+        scene = framing.frame(pixels, False, framing=self.framing)
+        return pose_graph(levels.pyramid_of(scene, False, self.levels), self.nodes)
+
+    def matcher(self, model: PoseModel) -> PoseMatcher:
+        return PoseMatcher(model, rules=self.rules)
