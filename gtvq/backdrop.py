@@ -16,6 +16,8 @@ from gtvq.parameters import Framing
 RIM = 2  # pixels of the photograph over which an outline is blurred
 GRAIN = 3e-4  # a piece with less than this share of the picture is no print
 NARROWEST_BAR = 0.02  # of the picture's side
+WHOLE_SIDE = 0.95
+PAPER = 240  # white, of 255
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,18 @@ def is_held(mask: Mask, framing: Framing) -> bool:
     """Whether something narrow, such as an arm or a stand, reaches in from one side of the frame."""
     contacts = sorted(side.mean() for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
     return bool(contacts[-2] == 0 and 0 < contacts[-1] < framing.widest_arm)
+
+
+def has_horizon(content: Content) -> bool:
+    """Whether something runs right across the frame, as a table's edge does before a wall.
+
+    On pure white or black that may be a tightly cropped object, unless it also covers a whole side.
+    """
+    mask = content.mask
+    top, bottom, left, right = (side.mean() for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
+    is_pure = content.backdrop.min() >= PAPER or content.backdrop.max() <= 255 - PAPER
+    runs_across = min(top, bottom) > 0 or min(left, right) > 0
+    return bool(runs_across and (not is_pure or max(top, bottom, left, right) > WHOLE_SIDE))
 
 
 def is_flat(colours: Bytes, framing: Framing) -> bool:

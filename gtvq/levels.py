@@ -15,6 +15,7 @@ from gtvq import wavelets
 from gtvq.parameters import Levels
 
 REACH = 3  # taps on each side of the filter's centre
+DIMMEST_OBJECT = 0.4  # against white; one that is dimmer still was underexposed
 
 _lower_half, _upper_half = picker(*range(8)), picker(*range(8, 16))
 _directions = picker(*range(6), *range(8, 14), 6, 6, 6, 6)
@@ -53,28 +54,33 @@ def _on_backdrops(view: View, levels: Levels) -> list[Floats]:
     picture = view.picture
     own = np.empty((*picture.shape[:2], 4), np.float32)
     colours = picture[..., :-1] if has_alpha(picture) else picture
-    _spread(picture, 1 / max(int(colours.max()), 1), own)
+    brightest = max(int(colours.max()), 1)
+    _spread(picture, 1 / brightest, own)
     if not has_alpha(picture) or view.outlined_by in ROUGH:
         return [own]
     backdrop = own[0, 0, :3]
-    others = [other for other in (0, 1) if abs(other - backdrop @ LUMA) > levels.other_backdrop]
-    changes = (np.append(other - backdrop, 0).astype(np.float32) for other in others)
-    return [own, *(_changed(own, change) for change in changes)]
+    white = min(255 / brightest, 1 / DIMMEST_OBJECT)
+    others = [other for other in (0, white) if abs(other - backdrop @ LUMA) > levels.other_backdrop * white]
+    return [own, *(_with_backdrop(own, other) for other in others)]
 
 
-def _changed(level: Floats, change: Floats) -> Floats:
+def _with_backdrop(level: Floats, grey: float) -> Floats:
+    """With the brightest value at 1 again."""
+    change = np.append(grey - level[0, 0, :3], 0).astype(np.float32)
+    gains = np.array([1 / max(grey, 1)] * 3 + [1], np.float32)
     out = np.empty_like(level)
-    _add_behind(level, change, out)
+    _add_behind(level, change, gains, out)
     return out
 
 
 @kernel
-def _add_behind(level: Floats, change: Floats, out: Floats) -> None:
-    """out = max(level + change · (1 − object mask), 0), for (rows, cols, 4) levels."""
+def _add_behind(level: Floats, change: Floats, gains: Floats, out: Floats) -> None:
+    """out = gains · max(level + change · (1 − object mask), 0), for (rows, cols, 4) levels."""
     for row in range(level.shape[0]):
         for col in range(level.shape[1]):
             at = (row * level.shape[1] + col) * 4
-            store(out, at, maximum(load(level, at, 4) + load(change, 0, 4) * (1 - level[row, col, 3]), 0.0))
+            changed = load(level, at, 4) + load(change, 0, 4) * (1 - level[row, col, 3])
+            store(out, at, maximum(changed, 0.0) * load(gains, 0, 4))
 
 
 @cache

@@ -18,7 +18,6 @@ from gtvq.parameters import Framing, Guessing
 
 CAMERA_RATIOS = 4 / 3, 3 / 2, 16 / 9
 OPAQUE_FROM = 32  # of 255
-PAPER = 240  # white, of 255
 
 
 @dataclass(frozen=True)
@@ -115,7 +114,7 @@ def _without_letterbox(frame: Region, picture: Bytes, framing: Framing) -> tuple
     bars = None if _is_cropped(frame, framing) else backdrop.bars_of(picture, framing)
     if bars and bars.is_filled:
         inner = frame.narrowed(bars.between, None).filled(Outline.FRAME)
-        if picture[0, 0].min() < PAPER or _has_ratio(inner, CAMERA_RATIOS, 0.02):
+        if picture[0, 0].min() < backdrop.PAPER or _has_ratio(inner, CAMERA_RATIOS, 0.02):
             return inner, np.ascontiguousarray(picture[bounds(bars.between)])
     return frame, picture
 
@@ -123,9 +122,9 @@ def _without_letterbox(frame: Region, picture: Bytes, framing: Framing) -> tuple
 def _evident(picture: Bytes, region: Region, framing: Framing) -> Region | None:
     is_cropped = _is_cropped(region, framing)
     if content := backdrop.content_of(picture, True, framing):
-        if is_cropped or not backdrop.is_held(content.mask, framing):
+        if is_cropped or not (backdrop.is_held(content.mask, framing) or backdrop.has_horizon(content)):
             return _on_backdrop(picture, content, region, framing)
-    elif picture[0, 0].min() >= PAPER and (bars := backdrop.bars_of(picture, framing)):
+    elif picture[0, 0].min() >= backdrop.PAPER and (bars := backdrop.bars_of(picture, framing)):
         return region.narrowed(bars.between, None).filled(Outline.BACKDROP)  # a pack shot as tall as its page
     return region.filled(Outline.FRAME) if is_cropped else None
 
