@@ -8,7 +8,7 @@ from common.parameters import Parameters, option
 
 METHODS = ("pose", "classic")  # the first is the default
 # The score from which each method names an object. The classic score is the share of a graph that latched.
-THRESHOLDS = {"pose": 0.6, "classic": 0.27}
+THRESHOLDS = {"pose": 0.67, "classic": 0.27}
 
 
 def threshold_for(method: str, threshold: float | None) -> float:

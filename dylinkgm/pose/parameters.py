@@ -88,12 +88,12 @@ class Shortlist(Parameters):
 class Weighing(Parameters):
     """A view's activity is the sum of its cues times these weights."""
 
-    evidence: float = option(3.0, "Of the logarithm of the evidence.", -100, 100)
-    cells: float = option(-1.0, "Of the logarithm of the view's cells.", -100, 100)
-    bound: float = option(0.9, "Of the logarithm of the bound weight.", -100, 100)
-    evenness: float = option(6.0, "Of how evenly the links cover the view.", -100, 100)
-    colour_pattern: float = option(6.0, "Of the correlation of the colours.", -100, 100)
-    colour_agreement: float = option(0.8, "Of the logarithm of the share of colours that agree.", -100, 100)
+    evidence: float = option(3.1, "Of the logarithm of the evidence.", -100, 100)
+    cells: float = option(-0.8, "Of the logarithm of the view's cells.", -100, 100)
+    bound: float = option(1.5, "Of the logarithm of the bound weight.", -100, 100)
+    evenness: float = option(4.0, "Of how evenly the links cover the view.", -100, 100)
+    colour_pattern: float = option(9.8, "Of the correlation of the colours.", -100, 100)
+    colour_agreement: float = option(1.2, "Of the logarithm of the share of colours that agree.", -100, 100)
 
 
 @dataclass(frozen=True)
@@ -111,18 +111,18 @@ class Twins(Parameters):
 
 @dataclass(frozen=True)
 class Naming(Parameters):
-    """The score's log odds are the sum of the winner's cues times these weights."""
+    """The score's log odds are the sum of the winner's signs times these weights."""
 
-    bias: float = option(-6.0, "Added to the sum.", -100, 100)
-    lead: float = option(2.0, "Of the logarithm of the lead in activity over the next object.", -100, 100)
-    activity: float = option(0.1, "Of the activity.", -100, 100)
-    coverage: float = option(5.0, "Of the coverage.", -100, 100)
-    likeness: float = option(0.0, "Of the correlation of the view's edges with the input's.", -100, 100)
-    foreshortening: float = option(2.5, "Of the foreshortening, which lowers every other cue.", -100, 100)
-    chance: float = option(13.0, "Activity that the next object has at least.", -100, 100)
-    elsewhere: float = option(17.0, "Activity that it has at most, if it lies elsewhere in the image.", -100, 100)
+    bias: float = option(-6.8, "Added to the sum.", -100, 100)
+    lead: float = option(2.45, "Of the logarithm of the lead in activity over the next object.", -100, 100)
+    coverage: float = option(11.0, "Of the coverage.", -100, 100)
+    foreshortening: float = option(2.6, "Of the foreshortening, which lowers the coverage.", -100, 100)
+    unconfirmed: float = option(2.3, "For a view whose outline is a guess, which lowers it too.", -100, 100)
+    tries: float = option(-0.3, "Of the logarithm of the object's views: each is a chance for a stranger.", -100, 100)
+    chance: float = option(7.0, "Activity that the next object has at least.", -100, 100)
+    grey_chance: float = option(13.0, "The same where there is no colour to speak against it.", -100, 100)
+    elsewhere: float = option(21.0, "Activity that it has at most, if it lies elsewhere in the image.", -100, 100)
     contender: float = option(0.4, "Score from which a more prominent find is preferred.", 0, 2)
-    faintest_find: float = option(0.02, "Score below which the search for more objects ends.", 0, 1)
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,14 @@ import numpy as np
 from common.constellations import PoseGraph
 from common.poses import Pose, foreshortening_of, scale_of
 from common.pyramid import MARGIN
-from common.views import Views
+from common.views import Outline, Views
 from dylinkgm.pose import twins
 from dylinkgm.pose.parameters import Naming, Rules
 from dylinkgm.pose.search import Candidate
 from dylinkgm.pose.twins import Look
 
-NO_LEAD = 0.1  # added to the lead, so that a tie has a logarithm
+NO_LEAD = 2.0  # added to the lead, so that a tie has a logarithm
+MOST_TRIES = 5  # further views of an object mostly repeat the others
 SAME_PLACE = 0.4  # of the larger find's size: two whose centres are nearer are rivals for one object
 OFF_CENTRE_COST = 2.0  # prominence falls by e for a squared distance from the centre of 1 over this, in sides
 
@@ -30,10 +31,10 @@ class Signs(NamedTuple):
     """What speaks for the winner being right. `Naming` says what each is, and has its weight."""
 
     lead: float
-    activity: float
     coverage: float
-    likeness: float
     foreshortening: float
+    unconfirmed: float
+    tries: float
 
     def chance(self, naming: Naming) -> float:
         log_odds = naming.bias + sum(getattr(naming, name) * sign for name, sign in self._asdict().items())
@@ -89,23 +90,27 @@ class Judge:
 
     def _verdict_on(self, leader: Candidate) -> Verdict:
         """A close look may put one of the leader's twins in its place."""
-        frame = _Frame(leader)
-        seen, own = frame.look_at(self.picture, Pose()), self._look(frame, leader)
-        likeness = twins.likeness(seen, own)
-        looks = {leader: own}
-        if likeness >= self.rules.twins.least_likeness:
-            for rival in self._close_rivals(leader):
-                if twins.likeness(own, look := self._look(frame, rival)) >= self.rules.twins.twin_from:
-                    looks[rival] = look
-        winner, shares = self._among_twins(seen, looks)
+        winner, shares = self._among_twins(leader)
+        views = np.count_nonzero(self.views.objects == self.views.objects[leader.view])
         signs = Signs(
             lead=math.log(max(leader.activity - self._next_activity(leader, set(shares)), 0) + NO_LEAD),
-            activity=leader.activity,
             coverage=leader.coverage,
-            likeness=likeness,
             foreshortening=min(foreshortening_of(leader.centre), 1),
+            unconfirmed=float(self.views.outlined_by[leader.view] == Outline.FIGURE),
+            tries=math.log(min(views, MOST_TRIES)),
         )
         return Verdict(winner, signs, signs.chance(self.rules.naming), shares)
+
+    def _among_twins(self, leader: Candidate) -> tuple[Candidate, dict[str, float]]:
+        """The winner, and its own and each twin's share."""
+        rules, frame = self.rules.twins, _Frame(leader)
+        if rivals := self._close_rivals(leader):
+            seen, own = frame.look_at(self.picture, Pose()), self._look(frame, leader)
+            if twins.likeness(seen, own) >= rules.least_likeness:
+                looks = {rival: self._look(frame, rival) for rival in rivals}
+                alike = {rival: look for rival, look in looks.items() if twins.likeness(own, look) >= rules.twin_from}
+                return self._contest(seen, {leader: own} | alike)
+        return leader, {leader.name: 1.0}
 
     def _look(self, frame: "_Frame", candidate: Candidate) -> Look:
         return frame.look_at(self.views[candidate.view].picture, candidate.pose)
@@ -119,7 +124,7 @@ class Judge:
                 rivals.setdefault(each.name, each)
         return list(rivals.values())
 
-    def _among_twins(self, seen: Look, looks: dict[Candidate, Look]) -> tuple[Candidate, dict[str, float]]:
+    def _contest(self, seen: Look, looks: dict[Candidate, Look]) -> tuple[Candidate, dict[str, float]]:
         """The one that holds off each challenger in turn; and everyone's share, by its margin against that one."""
 
         def margin(first: Candidate, second: Candidate) -> float:
@@ -142,7 +147,7 @@ class Judge:
         capped = (
             each.activity if _share_a_place(each, leader) else min(each.activity, naming.elsewhere) for each in rivals
         )
-        return max([naming.chance, *capped])
+        return max([naming.chance if leader.has_colour else naming.grey_chance, *capped])
 
 
 class _Frame:
