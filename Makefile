@@ -53,8 +53,10 @@ experiment: $(VENV)/.installed ## Evaluate your own folders: make experiment GAL
 	$(BIN)/dylinkgm evaluate --report $(BUILD)/experiment/report.html -- $(BUILD)/experiment/gallery.h5 "$$PROBES"
 
 METHODS ?= pose,sift,classic
-benchmark: $(VENV)/.with-$(if $(findstring dinov2,$(METHODS)),dinov2,benchmark) ## Measure against the peers: make benchmark [COIL20=dir] [ETH80=dir] [SHAPES=dir] [PARTS=...]
+benchmark: $(VENV)/.with-$(if $(findstring dinov2,$(METHODS)),dinov2,benchmark) ## Measure against the peers: make benchmark [CARTONS=dir] [COVERS=dir] [THINGS=dir] [FACES=dir] [COIL20=dir] [ETH80=dir] [SHAPES=dir] [PARTS=...]
 	$(BIN)/python -m benchmarks $(PARTS) --methods $(METHODS) --out $(BUILD)/benchmark \
+		$(if $(CARTONS),--cartons '$(CARTONS)') $(if $(COVERS),--covers '$(COVERS)') $(if $(THINGS),--things '$(THINGS)') \
+		$(if $(FACES),--faces '$(FACES)') $(if $(PHOTOS),--photos '$(PHOTOS)') \
 		$(if $(COIL20),--coil20 '$(COIL20)') $(if $(ETH80),--eth80 '$(ETH80)') $(if $(SHAPES),--shapes '$(SHAPES)')
 
 clean: ## Remove the reports and all that they were made from

@@ -11,9 +11,11 @@ import click
 from common import cli, console
 
 PARTS = (
+    "photographs",
+    "weights",
     "recognition",
     "ingredients",
-    "photographs",
+    "composites",
     "stages",
     "calls",
     "commands",
@@ -26,6 +28,11 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option("--cartons", type=FOLDER, help="The Grocery Store Dataset.")
+@click.option("--covers", type=FOLDER, help="The folder dvd_covers of Stanford Mobile Visual Search.")
+@click.option("--things", type=FOLDER, help="The DreamBooth dataset.")
+@click.option("--faces", type=FOLDER, help="The ORL Database of Faces.")
+@click.option("--photos", type=FOLDER, multiple=True, help="Any folder with gallery/ and probes/; repeatable.")
 @click.option("--coil20", type=FOLDER, help="COIL-20, processed. Without it and --eth80, rendered toys are used.")
 @click.option("--eth80", type=FOLDER, help="ETH-80, cropped-close, with its maps.")
 @click.option("--shapes", type=FOLDER, help="MPEG-7 CE-Shape-1, part B.")
@@ -36,6 +43,11 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--out", default="build/benchmark", type=cli.PATH, show_default=True)
 def main(
     parts: tuple[str, ...],
+    cartons: Path | None,
+    covers: Path | None,
+    things: Path | None,
+    faces: Path | None,
+    photos: tuple[Path, ...],
     coil20: Path | None,
     eth80: Path | None,
     shapes: Path | None,
@@ -47,8 +59,29 @@ def main(
 ) -> None:
     """Measure the PARTS, by default all, on one thread."""
     os.environ.update(dict.fromkeys(cli.THREAD_VARIABLES, "1"))  # before numpy is imported
-    from benchmarks import calls, commands, datasets, outlines, recognition, scaling, stages, suite
+    from benchmarks import (
+        calls,
+        commands,
+        datasets,
+        fitting,
+        outlines,
+        photo_sets,
+        photographs,
+        recognition,
+        scaling,
+        stages,
+        suite,
+    )
 
+    real = [
+        *(photo_sets.cartons(cartons) if cartons else ()),
+        *(photo_sets.covers(covers, out) if covers else ()),
+        *(photo_sets.things(things, out) if things else ()),
+        *(photo_sets.faces(faces) if faces else ()),
+        *(each for folder in photos for each in photo_sets.laid_out(folder)),
+    ]
+    if not real and {"photographs", "weights"} & set(parts):
+        raise click.UsageError("that part needs --cartons, --covers, --things, --faces or --photos")
     sets = [read(path) for read, path in ((datasets.coil20, coil20), (datasets.eth80, eth80)) if path] or [
         datasets.toys()
     ]
@@ -61,7 +94,9 @@ def main(
     tables: dict[str, Callable[[], list[Iterable[Any]]]] = {
         "recognition": lambda: [of_each(recognition.closed_set, wanted), of_each(recognition.open_set, wanted)],
         "ingredients": lambda: [recognition.ingredients(folders[-1])],
-        "photographs": lambda: [itertools.chain.from_iterable(map(recognition.photographs, sets, folders))],
+        "photographs": lambda: [itertools.chain.from_iterable(map(photographs.against_peers, real))] * bool(real),
+        "weights": lambda: [fitting.held_out([*real, *map(photo_sets.studio, folders)])] * bool(real),
+        "composites": lambda: [itertools.chain.from_iterable(map(recognition.composites, sets, folders))],
         "stages": lambda: [
             itertools.chain(stages.against_peers(folders[0]), of_each(recognition.enrolment)),
             stages.classic_match(folders[0]),

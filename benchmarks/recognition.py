@@ -118,7 +118,7 @@ def _pasted(cutout: Array, backdrop: Array, side: int, corner: tuple[Any, Any]) 
     return images.as_bytes(scene)
 
 
-def photographs(objects: ObjectSet, folder: Path) -> Iterator[Row]:
+def composites(objects: ObjectSet, folder: Path) -> Iterator[Row]:
     """Galleries and scenes as people take them, and poses that were planted."""
     rng, views = np.random.default_rng(0), {name: suite.enrolled(objects, name) for name in objects.objects}
     paper, large = (np.full((1200, 1600, 3), (0.93, 0.91, 0.88), np.float32), folder.with_name(f"{folder.name}-jpeg"))

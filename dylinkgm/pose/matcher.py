@@ -29,6 +29,7 @@ class Match:
     recognition: Recognition
     verdict: Verdict
     ranking: list[Candidate]  # the best of the winner and of each runner-up
+    finalists: list[Candidate]
     bound: Bindings
     search: Search
 
@@ -67,9 +68,12 @@ class PoseMatcher:
         search = Search(self.model, self.index, graph, self.rules, self.expected)
         while len((bound := search.bind()).views):
             candidates = search.candidates(bound)
-            verdict = Judge(graph, self.model.views, candidates, self.rules).verdict()
+            finalists = [each for each in candidates if each.is_finalist]
+            verdict = Judge(graph, self.model.views, finalists, self.rules).verdict()
             ranking = _ranking(verdict, candidates)
-            yield Match(self._recognition(graph, verdict, ranking, threshold), verdict, ranking, bound, search)
+            yield Match(
+                self._recognition(graph, verdict, ranking, threshold), verdict, ranking, finalists, bound, search
+            )
             is_faint = verdict.winner.activity < self.rules.naming.chance
             if is_faint or not search.take_out(verdict.winner):
                 return

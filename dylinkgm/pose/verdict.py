@@ -60,11 +60,11 @@ class Verdict:
 
 
 class Judge:
-    """Of one input's candidates, which come most active first."""
+    """Of one input's finalists, which come most active first."""
 
-    def __init__(self, graph: PoseGraph, views: Views, candidates: list[Candidate], rules: Rules) -> None:
+    def __init__(self, graph: PoseGraph, views: Views, finalists: list[Candidate], rules: Rules) -> None:
         self.picture, self.views, self.rules = graph.view.picture, views, rules
-        self.finalists = [each for each in candidates if each.is_finalist]
+        self.finalists = finalists
 
     def verdict(self) -> Verdict:
         """On the most active candidate; or on a more prominent one elsewhere, if that is likely too."""
@@ -91,7 +91,7 @@ class Judge:
     def _verdict_on(self, leader: Candidate) -> Verdict:
         """A close look may put one of the leader's twins in its place."""
         winner, shares = self._among_twins(leader)
-        views = np.count_nonzero(self.views.objects == self.views.objects[leader.view])
+        views = int(np.count_nonzero(self.views.objects == self.views.objects[leader.view]))
         signs = Signs(
             lead=math.log(max(leader.activity - self._next_activity(leader, set(shares)), 0) + NO_LEAD),
             coverage=leader.coverage,
