@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from common.arrays import Array, Bytes, Ints, deflated, inflated
+from common.arrays import Array, Bytes, Floats, Ints, deflated, inflated
 
 CLASSIC_SIDE = 256  # the largest picture that a classic file keeps
 BLANK = "has nothing to enrol: the picture is blank"
@@ -23,14 +23,23 @@ class Outline(StrEnum):
     FRAME = "guess: whole frame"
     FIGURE = "guess: what stands out"
     RECURRING = "guess: what recurs"
+    CHANGED = "guess: what is new to the place"
 
 
 GUESSES: dict[str, str] = {
     Outline.FRAME: "the whole frame",
     Outline.FIGURE: "what stands out near the middle",
     Outline.RECURRING: "what its other photographs show too",
+    Outline.CHANGED: "what other photographs of the same place lack",
 }
 ROUGH = Outline.USER, *GUESSES  # these do not follow the object's edge, so no other backdrop can be put behind it
+
+
+class Clues(NamedTuple):
+    """What other photographs say of one. Each is a map from 0 to 1, of any size, that spans it."""
+
+    recurring: Floats | None = None  # photographs of the same object show this too
+    surroundings: Floats | None = None  # photographs of other objects show this too
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ import numpy as np
 from common import images
 from common.arrays import Array, Bytes, Floats, Mask
 from common.compiled import inlined, kernel, single
+from common.views import Clues
 from gtvq.parameters import Guessing
 
 SCANS = 4  # two from the top left and two from the bottom right
@@ -26,21 +27,24 @@ class Figure(NamedTuple):
     marks: float  # how sharply things stand out beside it; print on a pack gives far more than a room does
 
 
-def figure_of(picture: Bytes, guessing: Guessing, recurring: Floats | None = None) -> Figure:
-    """`recurring` is a map of any size, from 0 to 1, of what the object's other photographs show too."""
+def figure_of(picture: Bytes, guessing: Guessing, clues: Clues = Clues()) -> Figure:
+    """The part of the picture that is most likely the object."""
     from scipy.ndimage import binary_dilation
 
     zoom = guessing.side / math.sqrt(picture.shape[0] * picture.shape[1])
     rows, cols = (max(8, round(side * zoom)) for side in picture.shape[:2])
     colours = np.broadcast_to(images.resized(picture, rows, cols), (rows, cols, 3)) @ OPPONENTS
     barriers = barrier_distances(colours)
-    if recurring is not None:
-        recurring = images.resized(recurring[..., None], rows, cols)[..., 0]
+    recurring, surroundings = (
+        None if each is None else images.resized(each[..., None], rows, cols)[..., 0] for each in clues
+    )
     off_centre = _squared_distances_from_centre(np.ones((rows, cols)) if recurring is None else recurring)
     enclosed = (barriers / max(float(np.quantile(barriers[off_centre < 0.1], 0.9)), 1e-3)).clip(0, 1)
     prior = guessing.enclosure_weight * enclosed - off_centre / guessing.reach**2 - guessing.doubt
     if recurring is not None:
         prior += guessing.recurrence_weight * (recurring - guessing.recurrence_from)
+    if surroundings is not None:
+        prior += guessing.change_weight * (guessing.change_from - surroundings)
     mask = _central_patches(_refined(prior, colours, guessing) > 0.5, off_centre)
     mask = binary_dilation(mask)
     beside = barriers[~binary_dilation(mask)]

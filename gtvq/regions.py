@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from common import images
-from common.arrays import Array, Bytes, Floats, Mask
+from common.arrays import Array, Bytes, Mask
 from common.errors import DylinkError
 from common.images import Pixels
 from common.masks import bounds, convex_hull
-from common.views import Outline
+from common.views import Clues, Outline
 from gtvq import backdrop
 from gtvq.figure import figure_of
 from gtvq.parameters import Framing, Guessing
@@ -94,19 +94,23 @@ def survey(pixels: Pixels, framing: Framing) -> Survey:
     return Survey(region, picture, _evident(picture, region, framing))
 
 
-def object_in(surveyed: Survey, guessing: Guessing, recurring: Floats | None = None) -> Region:
+def object_in(surveyed: Survey, guessing: Guessing, clues: Clues = Clues()) -> Region:
     """What is evident; or else the figure; or the whole frame, if it has print all over it.
 
-    `recurring` spans the survey's picture, and says from 0 to 1 what the object's other photographs show too.
+    The `clues` span the survey's picture.
     """
     if surveyed.evident:
         return surveyed.evident
-    region, figure = surveyed.region, figure_of(surveyed.picture, guessing, recurring)
+    region, figure = surveyed.region, figure_of(surveyed.picture, guessing, Clues(clues.recurring))
     as_taken = _has_ratio(region, CAMERA_RATIOS, 0.004)
     is_printed = figure.marks > (guessing.marks_as_taken if as_taken else guessing.marks)
-    if not figure.mask.any() or (is_printed and recurring is None):
+    if clues.surroundings is not None and (as_taken or not is_printed):  # packs of one brand share a border too
+        changed = figure_of(surveyed.picture, guessing, clues).mask
+        if changed.mean() > guessing.least_change:
+            return region.narrowed(changed, Outline.CHANGED)
+    if not figure.mask.any() or (is_printed and clues.recurring is None):
         return region.filled(Outline.FRAME)
-    return region.narrowed(figure.mask, Outline.FIGURE if recurring is None else Outline.RECURRING)
+    return region.narrowed(figure.mask, Outline.FIGURE if clues.recurring is None else Outline.RECURRING)
 
 
 def _without_letterbox(frame: Region, picture: Bytes, framing: Framing) -> tuple[Region, Bytes]:

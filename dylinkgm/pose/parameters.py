@@ -127,7 +127,7 @@ class Naming(Parameters):
 
 @dataclass(frozen=True)
 class Stability(Parameters):
-    """Finding what recurs in an object's photographs (6.2.1)."""
+    """Finding what recurs across photographs (6.2.1)."""
 
     siblings: int = option(6, "Most photographs that are compared with each other.", 1, 100)
     side: int = option(220, "Size at which they are compared.", 64, 1024)
@@ -139,6 +139,9 @@ class Stability(Parameters):
     surely: float = option(0.4, "The average from which a place surely recurs.", 0, 2)
     least_area: float = option(0.013, "Share of the picture that must recur.", 0, 1)
     most_at_frame: float = option(0.15, "If more of what recurs lies at the frame, it is the surroundings.", 0, 1)
+    same_place: float = option(0.6, "Share of their colours from which two objects' photographs are compared.", 0, 2)
+    other_colour: float = option(0.1, "The difference in colour, from 0 to 1, at which a place has changed.", 0.001, 2)
+    least_place: float = option(0.4, "Share of the picture that is unchanged if the place is the same.", 0, 1)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from common.maps import VectorMap
 from common.views import CLASSIC_SIDE, View, Views
 from dylinkgm.classic.matcher import ClassicMatcher
 from dylinkgm.recognizer.method import Method
-from dylinkgm.recognizer.photographs import Opened
+from dylinkgm.recognizer.photographs import Opened, Photograph
 from gtvq import morlet, quantisation, selection
 from gtvq.parameters import Filters
 from sgmaker.sparse import graph_of
@@ -32,7 +32,7 @@ class ClassicMethod(Method[MiniBlock, VectorMap, ModelGraph, ModelGraph, Graph])
     name: ClassVar[str] = "classic"
     finds_several: ClassVar[bool] = False
 
-    def views(self, photographs: Sequence[Opened]) -> list[View | Failure]:
+    def views(self, photographs: Sequence[Opened], foil: Photograph | None) -> list[View | Failure]:
         return [_view(each.pixels, each.photograph.name, each.photograph.source) for each in photographs]
 
     def study(self, view: View) -> MiniBlock:

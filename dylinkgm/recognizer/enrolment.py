@@ -7,7 +7,7 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from common import console, images, store
+from common import console, store
 from common.batch import Batch, Failure, attempt
 from common.errors import DylinkError, ParameterError
 from common.store import PathLike
@@ -39,9 +39,20 @@ class Request:
         return [replace(each, marking=each.marking or Marking()) for each in photographs] if self.whole else photographs
 
 
+@dataclass(frozen=True)
+class _Group:
+    """Photographs that are compared with each other."""
+
+    photographs: list[Photograph]
+    foil: Photograph | None  # of another object, if they all show one
+
+    def __str__(self) -> str:
+        return str(self.photographs[0])
+
+
 def views_of(method: AnyMethod, request: Request, batch: Batch) -> list[Views]:
     """Each photograph that can be read, at working resolution."""
-    groups = list(_siblings(request.listed(method), method.siblings))
+    groups = list(_groups(request.listed(method), method.siblings))
     views = []
     for outcomes in batch.map(partial(_views, method), groups, "groups of photographs"):
         for outcome in outcomes:
@@ -65,24 +76,28 @@ def note_guesses(views: list[Views]) -> None:
         console.note("`dylinkgm show` draws what was taken; --boxes or --whole lets you decide")
 
 
-def _siblings(photographs: list[Photograph], most: int) -> Iterator[list[Photograph]]:
-    """Each object's photographs, in groups of nearly equal size."""
+def _groups(photographs: list[Photograph], most: int) -> Iterator[_Group]:
+    """Each object's photographs in parts of nearly equal size, and small neighbours together."""
+    groups: list[list[Photograph]] = []
     for _, run in groupby(photographs, lambda photograph: photograph.name):
         own = list(run)
-        groups = math.ceil(len(own) / most)
-        for group in range(groups):
-            yield own[group * len(own) // groups : (group + 1) * len(own) // groups]
+        parts = math.ceil(len(own) / most)
+        if groups and len(groups[-1]) + len(own) <= most:
+            groups[-1] += own
+        else:
+            groups += [own[part * len(own) // parts : (part + 1) * len(own) // parts] for part in range(parts)]
+    foil = next((each for each in photographs if each.name != photographs[0].name), None)
+    for index, group in enumerate(groups):
+        if index and groups[index - 1][-1].name != group[0].name:
+            foil = groups[index - 1][-1]
+        yield _Group(group, foil if group[0].name == group[-1].name else None)
 
 
-def _views(method: AnyMethod, photographs: list[Photograph]) -> list[Views | Failure]:
-    read = attempt(_opened, photographs)
+def _views(method: AnyMethod, group: _Group) -> list[Views | Failure]:
+    read = attempt(Photograph.opened, group.photographs)
     opened = [each for each in read if isinstance(each, Opened)]
-    views = map(_stored, opened, method.views(opened))
+    views = map(_stored, opened, method.views(opened, group.foil))
     return [each if isinstance(each, Failure) else next(views) for each in read]
-
-
-def _opened(photograph: Photograph) -> Opened:
-    return Opened(photograph, images.without_idle_alpha(images.read_image(photograph.image)))
 
 
 def _stored(opened: Opened, view: View | Failure) -> Views | Failure:

@@ -14,7 +14,7 @@ from common.images import Pixels
 from common.parameters import Parameters
 from common.views import View, Views
 from dylinkgm.matchers import Matcher
-from dylinkgm.recognizer.photographs import Opened
+from dylinkgm.recognizer.photographs import Opened, Photograph
 
 Studied = TypeVar("Studied")  # what a map learns from one view
 Map = TypeVar("Map")
@@ -43,12 +43,12 @@ class Method(ABC, Generic[Studied, Map, Part, Model, Graph]):
 
     @property
     def siblings(self) -> int:
-        """The most photographs of one object that `views` takes at once."""
+        """The most photographs that `views` takes at once."""
         return 1
 
     @abstractmethod
-    def views(self, photographs: Sequence[Opened]) -> list[View | Failure]:
-        """The object in each of its photographs, at working resolution."""
+    def views(self, photographs: Sequence[Opened], foil: Photograph | None) -> list[View | Failure]:
+        """The object in each photograph, at working resolution. The `foil` shows another object, for comparison."""
 
     @abstractmethod
     def study(self, view: View) -> Studied: ...

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from common import images
 from common.arrays import Array
 from common.discovery import discover
 from common.errors import DylinkError
@@ -33,6 +34,9 @@ class Photograph:
     def __post_init__(self) -> None:
         for field in ("name", "source"):
             object.__setattr__(self, field, as_utf8(getattr(self, field)))
+
+    def opened(self) -> "Opened":
+        return Opened(self, images.without_idle_alpha(images.read_image(self.image)))
 
     def __str__(self) -> str:
         return os.fspath(self.image) if isinstance(self.image, str | os.PathLike) else self.source

@@ -1,6 +1,7 @@
 """The pose method's chain of stages."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, ClassVar, Self
@@ -9,22 +10,22 @@ import numpy as np
 
 from avq import indexing
 from avq.parameters import Indexing, Learning
-from common.arrays import Floats
+from common.arrays import Bytes
 from common.batch import Failure, attempt
 from common.constellations import PoseGraph, PoseModel, Subgraphs
 from common.errors import DylinkError
 from common.images import Pixels
 from common.index import IndexMap
 from common.parameters import Parameters, recorded
-from common.views import Outline, View, Views
+from common.views import Clues, Outline, View, Views
 from dylinkgm.pose import stability
 from dylinkgm.pose.matcher import PoseMatcher
 from dylinkgm.pose.parameters import Rules, Stability
 from dylinkgm.recognizer.method import Method
-from dylinkgm.recognizer.photographs import Marking, Opened
+from dylinkgm.recognizer.photographs import Marking, Opened, Photograph
 from gtvq import framing, levels, regions
 from gtvq.parameters import Framing, Guessing, Levels
-from gtvq.regions import Region, Survey
+from gtvq.regions import Region
 from sgmaker.constellations import pose_graph
 from sgmaker.parameters import Nodes
 
@@ -60,19 +61,24 @@ class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseGraph]):
     def siblings(self) -> int:
         return self.stability.siblings
 
-    def views(self, photographs: Sequence[Opened]) -> list[View | Failure]:
+    def views(self, photographs: Sequence[Opened], foil: Photograph | None) -> list[View | Failure]:
         surveys = {
             id(each): regions.survey(each.pixels, self.framing) for each in photographs if not each.photograph.marking
         }
-        unclear = {key: survey for key, survey in surveys.items() if not survey.evident}
-        recurring = dict(zip(unclear, self._recurring(list(unclear.values())), strict=True))
+        unclear = [each for each in photographs if id(each) in surveys and not surveys[id(each)].evident]
+        if unclear and foil:
+            with suppress(DylinkError):  # it is reported in its own turn
+                unclear.append(other := foil.opened())
+                surveys[id(other)] = regions.survey(other.pixels, self.framing)
+        found = self._clues([each.photograph.name for each in unclear], [surveys[id(each)].picture for each in unclear])
+        clues = {id(unclear[index]): each for index, each in found.items()}
 
         def view(opened: Opened) -> View:
-            photograph, key = opened.photograph, id(opened)
+            photograph = opened.photograph
             if photograph.marking:
                 region = self._marked(opened.pixels, photograph.marking)
             else:
-                region = regions.object_in(surveys[key], self.guessing, recurring.get(key))
+                region = regions.object_in(surveys[id(opened)], self.guessing, clues.get(id(opened), Clues()))
             return framing.view_of(opened.pixels, region, photograph.name, photograph.source, self.framing)
 
         return attempt(view, list(photographs))
@@ -88,23 +94,25 @@ class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseGraph]):
             raise DylinkError(f"is {size[0]}x{size[1]} pixels when upright, but its box was drawn on {drawn_on}")
         return regions.marked(pixels, [polygon * zoom for polygon in marking.polygons], self.framing)
 
-    def _recurring(self, surveys: list[Survey]) -> Sequence[Floats | None]:
-        """What each of an object's photographs has in common with the others."""
-        if len(surveys) < 2:
-            return [None] * len(surveys)
+    def _clues(self, names: list[str], pictures: list[Bytes]) -> dict[int, Clues]:
+        """What these photographs say of each other, by their indices."""
+        if len(names) < 2:
+            return {}
+        compared = stability.worth_comparing(names, pictures, self.stability)
+        chosen = np.flatnonzero(compared.any(axis=1)).tolist()
         sized = replace(self.framing, largest_view=self.stability.side)
-        wholes = [
-            framing.view_of(each.picture, regions.whole(each.picture), str(number), "", sized)
-            for number, each in enumerate(surveys)
-        ]
+        wholes = (
+            framing.view_of(pictures[each], regions.whole(pictures[each]), names[each], "", sized) for each in chosen
+        )
         pyramids = [levels.pyramid_of(view, True, self.levels) for view in wholes]
         graphs = [pose_graph(pyramid, self.nodes) for pyramid in pyramids]
-        if not all(len(graph.nodes) for graph in graphs):
-            return [None] * len(surveys)
+        if not (graphs and all(len(graph.nodes) for graph in graphs)):
+            return {}
         map = self.learn(graphs, len(graphs), Learning.seed)
         model = PoseModel.of(map, (Subgraphs.of(graph, map) for graph in graphs))
         inputs = [pose_graph(replace(pyramid, is_model=False), self.nodes) for pyramid in pyramids]
-        return stability.recurring(model, inputs, self.rules, self.stability)
+        found = stability.clues(model, inputs, compared[np.ix_(chosen, chosen)], self.rules, self.stability)
+        return dict(zip(chosen, found, strict=True))
 
     def study(self, view: View) -> PoseGraph:
         return pose_graph(levels.pyramid_of(view, True, self.levels), self.nodes)
