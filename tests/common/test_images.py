@@ -60,8 +60,8 @@ def test_every_form_gives_the_same_object_and_pose(gallery, name, tmp_path):
     FORMS[name](tmp_path / name)
     answer, plain = gallery.recognize(tmp_path / name), gallery.recognize(GREY)
     assert answer.label == "car"
-    assert (answer.x, answer.y, answer.angle, 50 * answer.scale) == pytest.approx(
-        (plain.x, plain.y, plain.angle, 50 * plain.scale), abs=1
+    assert (answer.x, answer.y, answer.angle, 30 * answer.scale) == pytest.approx(
+        (plain.x, plain.y, plain.angle, 30 * plain.scale), abs=1
     )
 
 

@@ -142,7 +142,7 @@ def test_a_wrong_call_is_refused_before_memory_is_taken(call, tmp_path):
 def test_a_block_is_plain_hdf5(stages):
     with h5py.File(path := stages / "blocks/car/0.png.h5") as file:
         assert (file["jets"].shape, file["jets"].dtype) == ((128, 128, 5, 6), "complex64")
-        assert (file.attrs["kind"], file.attrs["format_version"]) == (Block.kind, 1)
+        assert (file.attrs["kind"], file.attrs["format_version"]) == (Block.kind, 2)
     assert [line.split()[:2] for line in store.header(stages / "model.h5")[1].history] == [
         ["gtvq", "decompose"],
         ["gtvq", "select"],

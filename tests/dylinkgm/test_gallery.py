@@ -24,7 +24,7 @@ def test_enroll_agrees_with_the_stage_commands(method, photos, probes, stages, t
     run("sgmaker", "input", tmp_path / "f", "-o", tmp_path / "i")
     staged = rows("dylinkgm", "match", stages / ("pose.h5" if method == "pose" else "model.h5"), tmp_path / "i")
     chained = rows("dylinkgm", "recognize", tmp_path / "g.h5", probes)
-    assert list(chained[0]) == ["image", "best", "score", "label", "view", "x", "y", "angle", "scale", "candidates"]
+    assert " ".join(chained[0]).startswith("image best score label view x y angle scale candidates coverage")
     assert [row["best"] for row in chained] == [row["object"] for row in staged] == list(TOYS)
     for one, other in zip(chained, staged, strict=True):
         assert {key: other[key] for key in one if key != "image"} == {key: one[key] for key in one if key != "image"}

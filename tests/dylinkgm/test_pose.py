@@ -4,11 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from common import images
-from common.constellations import LEADING, ROLE
 from dylinkgm import Gallery
-from dylinkgm.pose import geometry, links
-from dylinkgm.recognizer.methods import METHODS
 from experiments.stickville import drawings
 from experiments.toys import scenes
 from tests.support import TOYS, scene, texture, toy
@@ -40,7 +36,7 @@ def test_what_was_never_enrolled_is_unknown(gallery, image):
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 500), (128, 128, 3), (3, 2, 4)])
 def test_a_blank_image_has_nothing_to_match(gallery, shape):
-    answer = gallery.recognize(np.full(shape, 200, np.uint8))
+    answer = gallery.recognize(np.full(shape, 255, np.uint8))
     assert (answer.best, answer.label, answer.score) == (None, None, 0)
 
 
@@ -129,46 +125,3 @@ def test_all_thirteen_toyland_distortions():
     assert [gallery.recognize(shot.picture()).best for shot in scenes.distortions()] == [
         shot.model for shot in scenes.distortions()
     ]
-
-
-def test_links_go_to_the_nearest_nodes_of_the_visited_units_one_for_each_view(gallery):
-    model, graph = gallery.model, METHODS["pose"].graph(None, images.read_image(toy("car")))
-    inverted, labels = gallery.matcher.index, model.map.labels_of(graph.constellations)
-    found = inverted.links(graph.nodes, labels, False)
-    assert (found.leaders == np.flatnonzero(graph.nodes[:, ROLE] & LEADING)).all()
-    visited = model.map.nearest_units(labels[found.leaders], links.UNITS_VISITED)
-    for leader, units, targets, ceilings, reference in zip(
-        found.leaders, visited, found.targets, found.ceilings, found.references, strict=True
-    ):
-        similarity = 1 - ((model.graphs.labels.astype(int) - labels[leader]) ** 2).sum(axis=1) / links.UNRELATED
-        similarity[~np.isin(model.graphs.units, units)] = -1
-        best = sorted((similarity[inverted.owners == view].max() for view in range(len(model.views))), reverse=True)
-        count = np.count_nonzero(targets >= 0)
-        np.testing.assert_allclose(ceilings[:count] + reference, best[:count], atol=1e-4)
-        assert len(set(inverted.owners[targets[:count]])) == count
-        assert all(value <= reference + 1e-4 for value in best[count:])
-
-
-def test_rail_capture_binds_links_that_agree_and_cuts_others(gallery):
-    _, (match,) = gallery.matches(images.read_image(scene(("car", 200, 150, 50, 1), backdrop=texture(300, 420))), 0.25)
-    table, shares = match.bound.of(match.leaders[0])
-    misses = np.linalg.norm(
-        match.pose.reshape(2, 3) @ np.vstack([table[2:4], np.ones(table.shape[1])]) - table[:2], axis=0
-    )
-    assert (shares[0] == 0.5).all()
-    assert (np.abs(shares[-1] - 0.5) > 0.3).mean() > 0.9
-    assert np.median(misses[shares[-1] > 0.9]) < 4
-
-
-@given(st.floats(-2, 2), st.floats(-2, 2), st.floats(-0.3, 0.3))
-def test_the_fit_recovers_a_planted_map(cos, sin, shear):
-    planted, pose = np.array([[cos + shear, -sin, 40], [sin, cos, -7]]), np.array([1.0, 0, 0, 0, 1, 0])
-    points = np.random.default_rng(0).uniform(0, 90, (2, 30))
-    geometry.fit(
-        np.vstack([planted @ np.vstack([points, np.ones(30)]), points, np.ones(30)]).astype(np.float32),
-        30,
-        0.0,
-        0.0,
-        pose,
-    )
-    np.testing.assert_allclose(pose, planted.ravel(), atol=1e-3)

@@ -8,6 +8,7 @@ import gtvq
 from common import images
 from common.pyramid import DIRECTIONS, MARGIN
 from sgmaker.pools import pools_of
+from tests.drawn import pack
 from tests.support import scene, texture
 
 
@@ -51,7 +52,7 @@ def test_a_view_is_cropped_to_its_object_on_any_plain_backdrop(backdrop):
 
 
 def test_a_photograph_that_fills_the_frame_is_all_object():
-    assert gtvq.frame(images.read_image(texture(300, 400)), True).picture.shape[2] == 1
+    assert gtvq.frame(np.asarray(pack(0)), True).picture.shape[2] == 3
 
 
 def test_a_scene_is_scaled_to_the_limit():

@@ -72,9 +72,11 @@ def test_edges_follow_the_priority_of_constraints(points, fewest, most):
 
 
 def test_a_quarter_turn_turns_the_nodes_and_leaves_their_constellations():
-    image = texture(108, 108)
+    image = texture(120, 120)
     first, second = (
-        sgmaker.pose_graph(gtvq.pyramid_of(gtvq.frame(images.read_image(each), False), False))
+        sgmaker.pose_graph(
+            gtvq.pyramid_of(gtvq.frame(images.read_image(each), False, framing=gtvq.Framing(enlargement=1)), False)
+        )
         for each in (image, np.rot90(image))
     )
     turned = {
@@ -87,7 +89,7 @@ def test_a_quarter_turn_turns_the_nodes_and_leaves_their_constellations():
             lambda each: not first.nodes[each[0], LEVEL], enumerate(constellations.positions(first.nodes))
         )
     )
-    pairs = np.array([(index, turned[y, 119 - x]) for index, (x, y) in finest if (y, 119 - x) in turned]).T
+    pairs = np.array([(index, turned[y, 131 - x]) for index, (x, y) in finest if (y, 131 - x) in turned]).T
     assert pairs.shape[1] > 0.95 * len(finest)
     assert np.mean((first.nodes[pairs[0], DIRECTION] - second.nodes[pairs[1], DIRECTION]) % TURN == TURN // 4) > 0.95
     assert (

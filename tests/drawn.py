@@ -1,0 +1,80 @@
+"""Drawn and rendered stand-ins for photographs, in colour."""
+
+from functools import cache
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
+
+from experiments.toys import Camera, Light, random_toy, render_with_alpha
+
+
+def written(image, text, colour, size, at=None):
+    centre = at or (image.width // 2, image.height // 2)
+    ImageDraw.Draw(image).text(centre, text, colour, ImageFont.load_default(size), "mm")
+    return image
+
+
+def shapes(seed, size, count, largest):
+    """Overlapping ellipses, boxes and triangles of random colours."""
+    rng = np.random.default_rng(seed)
+    image = Image.new("RGB", size, tuple(rng.integers(40, 220, 3).tolist()))
+    draw = ImageDraw.Draw(image)
+    for _ in range(count):
+        corner = rng.uniform(-largest / 2, size)
+        box = [*corner, *(corner + rng.uniform(largest / 5, largest, 2))]
+        colour = tuple(rng.integers(256, size=3).tolist())
+        match rng.integers(3):
+            case 0:
+                draw.ellipse(box, colour)
+            case 1:
+                draw.rectangle(box, colour)
+            case _:
+                draw.polygon((corner + rng.uniform(0, largest, (3, 2))).ravel().tolist(), colour)
+    return image
+
+
+def pack(seed, text=None, size=(200, 260)):
+    """A flat printed object."""
+    design = shapes(seed, size, 60, 70)
+    ImageDraw.Draw(design).rectangle((0, size[1] - 60, *size), "navy")
+    return written(design, text or f"Pack {seed}", "white", 30, (size[0] // 2, size[1] - 30))
+
+
+def room(seed, size=(640, 480)):
+    """Surroundings: large, and out of focus."""
+    return shapes(1000 + seed, size, 30, max(size) // 2).filter(ImageFilter.GaussianBlur(max(size) / 100))
+
+
+def clutter(seed, size=(640, 480)):
+    """Sharp, and as detailed as a pack."""
+    return shapes(2000 + seed, size, size[0] * size[1] // 1500, 80)
+
+
+@cache
+def cut_out(seed, azimuth=70, side=200):
+    """A painted toy, with alpha."""
+    grey, alpha = render_with_alpha(random_toy(seed), Camera(azimuth, 15), Light(), side, supersampling=2)
+    shade = grey / np.maximum(alpha, 1e-3) / 255
+    dark, light = np.random.default_rng(seed).uniform(0.2, 1, (2, 3))
+    colours = shade[..., None] * (dark + (light - dark) * shade[..., None])
+    return Image.fromarray((255 * np.dstack([colours / colours[alpha > 0.9].max(), alpha]).clip(0, 1)).astype(np.uint8))
+
+
+def on(backdrop, item, centre=None, degrees=0, scale=1):
+    """A copy of the backdrop, which is an image or a colour, with the item on it."""
+    scene = backdrop.copy() if isinstance(backdrop, Image.Image) else Image.new("RGB", (640, 480), backdrop)
+    item = item.convert("RGBA").resize(
+        (round(item.width * scale), round(item.height * scale)), Image.Resampling.LANCZOS
+    )
+    item = item.rotate(degrees, Image.Resampling.BICUBIC, expand=True)
+    x, y = centre or (scene.width // 2, scene.height // 2)
+    scene.paste(item, (x - item.width // 2, y - item.height // 2), item)
+    return scene
+
+
+def arrays(objects):
+    """For `Gallery.enroll`."""
+    return {
+        name: [np.asarray(each) for each in (images if isinstance(images, list) else [images])]
+        for name, images in objects.items()
+    }
