@@ -63,7 +63,7 @@ clean: ## Remove the reports and all that they were made from
 	rm -rf $(addprefix $(BUILD)/,toyland stickville relational experiment benchmark)
 
 code = $(wildcard $(foreach package,$1,$(package)/*.py $(package)/*/*.py))
-PAGE := $(VENV)/.installed common/templates/page.html
+PAGE := $(VENV)/.installed common/drawing/templates/page.html
 
 $(BUILD)/stickville/report.html: $(PAGE) experiments/templates/stickville.html \
 		$(call code,experiments/stickville common gtvq avq dylinkgm)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from avq.parameters import Learning
-from common import cli
+from common.shell import cli
 
 if TYPE_CHECKING:
     from common.batch import Batch
@@ -23,7 +23,8 @@ main = cli.program("avq", "Adaptive vector quantisation: self-organising vector 
 def train(inputs: tuple[Path, ...], out: Path, start: Path | None, learning: Learning, batch: "Batch") -> None:
     """Mini-blocks to a vector map; or pose graphs to an index map, which takes only --seed."""
     from avq import jobs
-    from common import constellations, stage
+    from common.pose import constellations
+    from common.shell import stage
 
     if stage.kind_of(inputs, out) == constellations.PoseGraph.kind:
         cli.refuse_options(Learning, "does not apply to an index map", keep=("seed",), also=("start",))
@@ -42,13 +43,15 @@ def map_jets(inputs: tuple[Path, ...], map_file: Path, format: str, batch: "Batc
     from functools import partial
 
     from avq import jobs
-    from common import console, discovery, maps
+    from common import maps
+    from common.files import discovery
+    from common.shell import console
 
     files = batch.map(partial(jobs.mapping, maps.read_map(map_file)), discovery.discover(inputs, discovery.HDF5))
     console.print_rows((row for rows in files for row in rows), format)
 
 
-cli.add_info(main, ["common.maps:VectorMap", "common.index:IndexMap"])
+cli.add_info(main, ["common.maps:VectorMap", "common.pose.index:IndexMap"])
 
 
 @main.command()
@@ -58,6 +61,6 @@ def show(file: Path, out: Path, what: str | None, jets: Path | None, batch: "Bat
     """Draw a map with its hit histogram and its error curve."""
     from avq.pictures import drawings
     from common import blocks, store
-    from common.show import show
+    from common.shell.show import show
 
     show(file, what, drawings(store.read(jets, blocks.MiniBlock) if jets else None), out)

@@ -7,9 +7,9 @@ import numpy as np
 
 from avq.kohonen import learn
 from avq.parameters import Indexing, Learning
-from common.arrays import Array, Bytes, Floats
 from common.errors import DylinkError
-from common.index import LABEL_NORM, LABEL_SIZE, RAW_NORM, RAW_SIZE, IndexMap, nearest_units, project
+from common.numerics.arrays import Array, Bytes, Floats
+from common.pose.index import LABEL_NORM, LABEL_SIZE, RAW_NORM, RAW_SIZE, IndexMap, nearest_units, project
 
 
 def sample_of(count: int, indexing: Indexing = Indexing()) -> list[int]:

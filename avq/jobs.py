@@ -8,15 +8,16 @@ from typing import Any
 
 from avq import indexing, training
 from avq.parameters import Indexing, Learning
-from common import stage, store
-from common.arrays import Bytes
+from common import store
 from common.batch import Batch
 from common.blocks import MiniBlock
-from common.constellations import PoseGraph
-from common.discovery import Found
 from common.errors import ParameterError
-from common.index import IndexMap
+from common.files.discovery import Found
 from common.maps import VectorMap, read_map
+from common.numerics.arrays import Bytes
+from common.pose.constellations import PoseGraph
+from common.pose.index import IndexMap
+from common.shell import stage
 
 
 def train(

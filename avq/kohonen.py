@@ -3,10 +3,10 @@
 import numpy as np
 
 from avq.parameters import Learning
-from common import console
-from common.arrays import Array, Floats, Ints, aligned
-from common.compiled import inlined, kernel
-from common.lanes import load, store, total
+from common.numerics.arrays import Array, Floats, Ints, aligned
+from common.numerics.compiled import inlined, kernel
+from common.numerics.lanes import load, store, total
+from common.shell import console
 
 STEPS_AT_ONCE = 50_000
 

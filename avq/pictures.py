@@ -10,12 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from avq import training
-from common import figures
 from common.blocks import MiniBlock
-from common.figures import Painter
-from common.index import IndexMap
+from common.drawing import figures
+from common.drawing.figures import Painter
 from common.maps import VectorMap
-from common.show import Drawings
+from common.pose.index import IndexMap
+from common.shell.show import Drawings
 
 
 def drawings(jets: MiniBlock | None = None) -> Drawings:

@@ -6,10 +6,10 @@ import numpy as np
 
 from avq.kohonen import learn
 from avq.parameters import Learning
-from common.arrays import Floats, Ints, unit
 from common.blocks import MiniBlock
 from common.errors import DylinkError
 from common.maps import VectorMap
+from common.numerics.arrays import Floats, Ints, unit
 
 MAX_NUMBERS = 2**25  # in a map's vectors
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from common import cli, console
+from common.shell import cli, console
 
 PARTS = (
     "photographs",

@@ -17,9 +17,10 @@ import sgmaker
 from benchmarks import suite
 from benchmarks.stages import photograph
 from benchmarks.timing import Row, in_turn, seconds
-from common import images, store
+from common import store
 from common.blocks import Block
-from common.discovery import Found
+from common.files import images
+from common.files.discovery import Found
 from dylinkgm import Gallery
 from gtvq import jobs as gtvq_jobs
 from sgmaker import jobs as sgmaker_jobs

@@ -10,7 +10,7 @@ from PIL import Image
 from benchmarks import suite
 from benchmarks.stages import photograph
 from benchmarks.timing import Row, command
-from common import images
+from common.files import images
 
 # Capitals are files. A word after # tells apart two calls of one command.
 SCRIPT = """

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from common.arrays import Array
+from common.numerics.arrays import Array
 from experiments.toys import Camera, Light, random_toy, render_with_alpha
 
 Cutout = Array  # (rows, cols, 4) from 0 to 1; colour is premultiplied by alpha

@@ -15,8 +15,8 @@ from scipy.special import logsumexp
 from benchmarks import photographs
 from benchmarks.photo_sets import PhotoSet
 from benchmarks.timing import Row
-from common import images
-from common.arrays import Array
+from common.files import images
+from common.numerics.arrays import Array
 from dylinkgm import Gallery, PoseMethod
 from dylinkgm.pose.matcher import Match
 from dylinkgm.pose.parameters import Naming, Rules, Weighing

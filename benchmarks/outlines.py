@@ -14,8 +14,8 @@ from scipy import fft, ndimage
 
 import relational
 from benchmarks.timing import Row, in_turn, race
-from common import images
-from common.arrays import Array
+from common.files import images
+from common.numerics.arrays import Array
 from relational.preparation import moments
 from relational.transformations import details, turning
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from common.arrays import Array, unit
+from common.numerics.arrays import Array, unit
 
 cv2.setNumThreads(1)
 Image = Array  # RGB, 8 bits

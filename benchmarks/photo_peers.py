@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from benchmarks.photo_sets import Objects
-from common.arrays import Array, unit
+from common.numerics.arrays import Array, unit
 
 cv2.setNumThreads(1)
 

@@ -9,7 +9,7 @@ import click
 from PIL import Image, ImageOps
 
 from benchmarks.suite import CONDITIONS
-from common.discovery import discover
+from common.files.discovery import discover
 
 Objects = dict[str, list[Path]]
 

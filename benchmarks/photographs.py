@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.photo_peers import DETECTORS, Answer, Keypoints, Recognizer
 from benchmarks.photo_sets import Objects, PhotoSet
 from benchmarks.timing import Row
-from common.arrays import Array
+from common.numerics.arrays import Array
 from dylinkgm import Gallery, PoseMethod
 
 Enrol = Callable[[Objects], Recognizer]

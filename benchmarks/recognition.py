@@ -14,8 +14,8 @@ from benchmarks import peers, suite
 from benchmarks.datasets import SIDE, ObjectSet
 from benchmarks.peers import Recognizer
 from benchmarks.timing import Row, race
-from common import images
-from common.arrays import Array
+from common.files import images
+from common.numerics.arrays import Array
 from dylinkgm import Gallery, PoseMethod
 from dylinkgm.parameters import THRESHOLDS
 from dylinkgm.pose.parameters import Binding, Rules, Weighing

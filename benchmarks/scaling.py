@@ -13,8 +13,8 @@ import gtvq
 from benchmarks import datasets, peers, suite
 from benchmarks.datasets import ObjectSet
 from benchmarks.timing import Row, command, in_turn, seconds
-from common import images
 from common.batch import Batch
+from common.files import images
 from dylinkgm import Gallery
 
 TOY_VIEWS = 4

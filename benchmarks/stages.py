@@ -13,9 +13,9 @@ import avq
 import gtvq
 from benchmarks import suite
 from benchmarks.timing import Row, in_turn, race
-from common import images
-from common.arrays import Array
 from common.blocks import MiniBlock
+from common.files import images
+from common.numerics.arrays import Array
 from dylinkgm import ClassicMatcher, Gallery
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.datasets import Cutout, ObjectSet
-from common.arrays import Array
+from common.numerics.arrays import Array
 
 CANVAS = 192
 PROBES = 200  # of each condition

@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
-from common import console, interrupts
 from common.errors import EXPECTED, DylinkError, explain
+from common.shell import console, interrupts
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -67,9 +68,9 @@ class Batch:
 
     def _outcomes(self, work: Callable[[Item], Result], items: Iterator[Item]) -> Iterator[Result | Failure]:
         if self.scheduler:
-            from common import cluster
+            from common.shell import cluster
 
-            yield from _in_order(cluster.workers(self.scheduler, work), items, cluster.CHUNK)
+            yield from _in_order(cluster.workers(self.scheduler, partial(attempt, work)), items, cluster.CHUNK)
             return
         # The first item pays for loading the compiled code, which forked workers then inherit.
         spent = 0.0

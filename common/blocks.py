@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Array, Complexes, Floats, Ints, Strips, check_indices, lengths, strips, unit
 from common.maps import Bank, VectorMap
+from common.numerics.arrays import Array, Complexes, Floats, Ints, Strips, check_indices, lengths, strips, unit
 from common.store import STREAMED, Record
 from common.views import View
 

@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, check_indices, in_runs, starts_of
 from common.errors import DylinkError
 from common.maps import MapTag, VectorMap
+from common.numerics.arrays import Array, Floats, Ints, check_indices, in_runs, starts_of
 from common.store import Record
 from common.views import BLANK, View, Views
 

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Floats, Ints, lengths, unit
 from common.errors import DylinkError
+from common.numerics.arrays import Floats, Ints, lengths, unit
 from common.store import Record, digest, read
 
 SCORES_AT_ONCE = 2**16

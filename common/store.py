@@ -14,11 +14,11 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
-from common import hdf5
-from common.arrays import Array, Bytes, Complexes, Floats, Ints, Shorts, SignedBytes, Strips
-from common.atomic import replacing
 from common.errors import DylinkError
-from common.migrations import UPGRADES
+from common.files import hdf5
+from common.files.atomic import replacing
+from common.files.migrations import UPGRADES
+from common.numerics.arrays import Array, Bytes, Complexes, Floats, Ints, Shorts, SignedBytes, Strips
 
 PathLike = str | os.PathLike[str]
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from common.arrays import Array, Bytes, Floats, Ints, deflated, inflated
+from common.numerics.arrays import Array, Bytes, Floats, Ints, deflated, inflated
 
 CLASSIC_SIDE = 256  # the largest picture that a classic file keeps
 BLANK = "has nothing to enrol: the picture is blank"

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from common import cli
 from common.errors import ParameterError
+from common.shell import cli
 from dylinkgm.parameters import THRESHOLDS, Matching, check_threshold, threshold_for
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def match(
     batch: "Batch",
 ) -> None:
     """Graphs against a model: g-cell activities and the winner. The model says which method is used."""
-    from common import console, stage
+    from common.shell import console, stage
     from dylinkgm import galleries, traces
     from dylinkgm.jobs import MatchJob, matcher_for
     from dylinkgm.pose.parameters import Rules
@@ -89,7 +89,8 @@ def match(
 def mixing(model_file: Path, mixing: float, seed: int, format: str, batch: "Batch") -> None:
     """Each graph's mixing factor (Eq. 4.27) when a classic model's graphs share nodes."""
     matching = Matching(mixing=mixing, seed=seed)
-    from common import console, errors, graphs
+    from common import errors, graphs
+    from common.shell import console
     from dylinkgm import galleries
     from dylinkgm.jobs import mixing_rows
 
@@ -104,7 +105,7 @@ cli.add_info(
         "dylinkgm.galleries:GalleryFile",
         "dylinkgm.traces:Trace",
         "common.graphs:ModelGraph",
-        "common.constellations:PoseModel",
+        "common.pose.constellations:PoseModel",
     ],
 )
 
@@ -113,7 +114,7 @@ cli.add_info(
 @cli.show_options("overview")
 def show(file: Path, out: Path, what: str | None, batch: "Batch") -> None:
     """Draw a trace of g-cell activity, or a gallery's views."""
-    from common.show import show
+    from common.shell.show import show
     from dylinkgm.pictures import DRAWINGS
 
     show(file, what, DRAWINGS, out)

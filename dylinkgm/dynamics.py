@@ -3,7 +3,7 @@
 The classic method offers every rule. The pose method binds by rail capture.
 """
 
-from common.compiled import inlined
+from common.numerics.compiled import inlined
 
 
 @inlined

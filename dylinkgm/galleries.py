@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from common import store
-from common.constellations import PoseModel
 from common.graphs import ModelGraph
+from common.pose.constellations import PoseModel
 
 Model = PoseModel | ModelGraph
 

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from common import stage, store
-from common.constellations import PoseGraph, PoseModel
-from common.discovery import Found
+from common import store
 from common.errors import ParameterError
+from common.files.discovery import Found
 from common.graphs import Graph, ModelGraph
+from common.pose.constellations import PoseGraph, PoseModel
+from common.shell import stage
 from dylinkgm.classic.matcher import ClassicMatcher
 from dylinkgm.classic.planes import mixing_factors, shared_neurons
 from dylinkgm.galleries import Model

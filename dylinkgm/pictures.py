@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from common import figures
-from common.graph_drawing import model_figure
-from common.show import Drawings
+from common.drawing import figures
+from common.drawing.graph_drawing import model_figure
+from common.shell.show import Drawings
 from dylinkgm.galleries import GalleryFile
 from dylinkgm.traces import Trace
 

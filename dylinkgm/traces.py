@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from common.arrays import Floats, Ints, check_indices
+from common.numerics.arrays import Floats, Ints, check_indices
 from common.store import Record
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 import relational
-from common import figures, pages
-from common.arrays import Array, Floats
+from common.drawing import figures, pages
+from common.numerics.arrays import Array, Floats
 from relational.comparators import Comparator, Section
 from relational.pictures import draw_gamma, draw_section
 from relational.transformations import turning

@@ -10,7 +10,8 @@ from typing import Any
 import click
 import numpy as np
 
-from common import pages, store
+from common import store
+from common.drawing import pages
 from common.graphs import Graph, ModelGraph
 from dylinkgm.classic.planes import input_links
 from dylinkgm.parameters import Matching

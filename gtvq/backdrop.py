@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from common import images
-from common.arrays import Array, Bytes, Mask
-from common.compiled import kernel
-from common.images import Pixels
-from common.masks import border_of, without_specks
+from common.files import images
+from common.files.images import Pixels
+from common.numerics.arrays import Array, Bytes, Mask
+from common.numerics.compiled import kernel
+from common.numerics.masks import border_of, without_specks
 from gtvq.parameters import Framing
 
 RIM = 2  # pixels of the photograph over which an outline is blurred

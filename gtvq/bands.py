@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints
+from common.numerics.arrays import Array, Floats, Ints
 from gtvq import wavelets
 from gtvq.parameters import Filters
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from common import cli
+from common.shell import cli
 from gtvq.parameters import Filters, Framing, Guessing, Levels, Quantisation, Selection
 
 if TYPE_CHECKING:
@@ -23,7 +23,8 @@ main = cli.program("gtvq", "Morlet wavelet decomposition and vector quantisation
 @cli.shared_options
 def decompose(inputs: tuple[Path, ...], out: Path, name: str | None, filters: Filters, batch: "Batch") -> None:
     """Images to Morlet blocks."""
-    from common import blocks, stage
+    from common import blocks
+    from common.shell import stage
     from gtvq import jobs
 
     recipe = stage.Recipe(cli.command_line(), blocks.Block, (filters,))
@@ -37,7 +38,8 @@ def decompose(inputs: tuple[Path, ...], out: Path, name: str | None, filters: Fi
 @cli.shared_options
 def select(inputs: tuple[Path, ...], out: Path, selection: Selection, batch: "Batch") -> None:
     """Blocks to one mini-block of training jets."""
-    from common import blocks, stage
+    from common import blocks
+    from common.shell import stage
     from gtvq import jobs
 
     recipe = stage.Recipe(cli.command_line(), blocks.MiniBlock, (selection,))
@@ -52,7 +54,8 @@ def select(inputs: tuple[Path, ...], out: Path, selection: Selection, batch: "Ba
 @cli.shared_options
 def quantize(inputs: tuple[Path, ...], map_file: Path, out: Path, quantisation: Quantisation, batch: "Batch") -> None:
     """Blocks to feature images, with error, continuity and saliency."""
-    from common import blocks, maps, stage
+    from common import blocks, maps
+    from common.shell import stage
     from gtvq import jobs
 
     map = maps.read_map(map_file)
@@ -68,7 +71,8 @@ def quantize(inputs: tuple[Path, ...], map_file: Path, out: Path, quantisation: 
 @cli.shared_options
 def pyramid(inputs: tuple[Path, ...], out: Path, name: str | None, views: bool, batch: "Batch") -> None:
     """Images to pyramids, for the pose method."""
-    from common import pyramid, stage
+    from common.pose import pyramid
+    from common.shell import stage
     from gtvq import jobs
 
     parameters = (Framing(), Guessing(), Levels()) if views else (Framing(), Levels())
@@ -77,7 +81,8 @@ def pyramid(inputs: tuple[Path, ...], out: Path, name: str | None, views: bool, 
 
 
 cli.add_info(
-    main, ["common.blocks:Block", "common.blocks:MiniBlock", "common.blocks:FeatureImage", "common.pyramid:Pyramid"]
+    main,
+    ["common.blocks:Block", "common.blocks:MiniBlock", "common.blocks:FeatureImage", "common.pose.pyramid:Pyramid"],
 )
 
 
@@ -88,7 +93,7 @@ cli.add_info(
 )
 def show(file: Path, out: Path, what: str | None, at: tuple[int, int] | None, batch: "Batch") -> None:
     """Draw a block, a mini-block, a feature image or a pyramid."""
-    from common.show import show
+    from common.shell.show import show
     from gtvq.pictures import drawings
 
     show(file, what or ("jet" if at else None), drawings(at), out)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Floats, Ints, aligned
-from common.compiled import inlined, kernel
-from common.lanes import load, prefetch, store, transpose
+from common.numerics.arrays import Floats, Ints, aligned
+from common.numerics.compiled import inlined, kernel
+from common.numerics.lanes import load, prefetch, store, transpose
 from gtvq import planes
 from gtvq.bands import ACROSS_COS, ACROSS_SIN, BEFORE, DOWN_COS, DOWN_SIN, NEIGHBOURS, Bands
 

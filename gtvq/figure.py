@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common import images
-from common.arrays import Array, Bytes, Floats, Mask
-from common.compiled import inlined, kernel, single
+from common.files import images
+from common.numerics.arrays import Array, Bytes, Floats, Mask
+from common.numerics.compiled import inlined, kernel, single
 from common.views import Clues
 from gtvq.parameters import Guessing
 

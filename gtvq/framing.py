@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from common import images
-from common.arrays import Bytes
-from common.images import Pixels
-from common.pyramid import MARGIN
+from common.files import images
+from common.files.images import Pixels
+from common.numerics.arrays import Bytes
+from common.pose.pyramid import MARGIN
 from common.views import Outline, View
 from gtvq import backdrop, regions
 from gtvq.parameters import Framing, Guessing

@@ -1,10 +1,10 @@
 """What the commands do with one file."""
 
-from common import images
 from common.blocks import Block, FeatureImage, MiniBlock
-from common.discovery import Found
+from common.files import images
+from common.files.discovery import Found
 from common.maps import VectorMap
-from common.pyramid import Pyramid
+from common.pose.pyramid import Pyramid
 from common.store import File
 from gtvq import framing, levels, morlet, quantisation, selection
 from gtvq.parameters import Filters, Quantisation, Selection

@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from common.arrays import Array, Bytes, Floats, aligned, aligned_copy
-from common.compiled import inlined, kernel
-from common.images import LUMA, has_alpha
-from common.lanes import Lanes, largest, load, maximum, picker, store
-from common.pyramid import CHANNELS, DIRECTIONS, MARGIN, STEP, Pyramid, level_starts
+from common.files.images import LUMA, has_alpha
+from common.numerics.arrays import Array, Bytes, Floats, aligned, aligned_copy
+from common.numerics.compiled import inlined, kernel
+from common.numerics.lanes import Lanes, largest, load, maximum, picker, store
+from common.pose.pyramid import CHANNELS, DIRECTIONS, MARGIN, STEP, Pyramid, level_starts
 from common.views import ROUGH, View
 from gtvq import wavelets
 from gtvq.parameters import Levels

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from common import images
-from common.arrays import Array, Strips
 from common.blocks import Block, magnitude, numbers_of
-from common.images import ImageLike, Pixels
+from common.files import images
+from common.files.images import ImageLike, Pixels
 from common.maps import Bank
+from common.numerics.arrays import Array, Strips
 from common.views import CLASSIC_SIDE, View
 from gtvq.bands import bands_of
 from gtvq.convolution import convolve

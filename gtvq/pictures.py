@@ -10,13 +10,13 @@ from matplotlib.colors import hsv_to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-from common import figures
-from common.arrays import Array
 from common.blocks import Block, FeatureImage, MiniBlock
+from common.drawing import figures
+from common.drawing.figures import Painter
 from common.errors import ParameterError
-from common.figures import Painter
-from common.pyramid import DIRECTIONS, Pyramid
-from common.show import Drawings
+from common.numerics.arrays import Array
+from common.pose.pyramid import DIRECTIONS, Pyramid
+from common.shell.show import Drawings
 from gtvq.parameters import Quantisation
 from gtvq.quantisation import with_continuity
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from common.arrays import Array, Floats, aligned
-from common.compiled import inlined, kernel, single
-from common.lanes import load, store
+from common.numerics.arrays import Array, Floats, aligned
+from common.numerics.compiled import inlined, kernel, single
+from common.numerics.lanes import load, store
 from gtvq.bands import blur_of
 
 STEP = 32  # pixels that the blur works on at once: twice 16 lanes

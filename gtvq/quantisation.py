@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from common.arrays import Floats, disc, lengths, percent_of_range
 from common.blocks import NO_LABEL, Block, FeatureImage, unit_jets
 from common.maps import VectorMap
+from common.numerics.arrays import Floats, disc, lengths, percent_of_range
 from gtvq.parameters import Quantisation
 
 JETS_AT_ONCE = 1024  # so few stay in the cache

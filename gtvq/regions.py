@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageDraw
 
-from common import images
-from common.arrays import Array, Bytes, Mask
 from common.errors import DylinkError
-from common.images import Pixels
-from common.masks import bounds, convex_hull
+from common.files import images
+from common.files.images import Pixels
+from common.numerics.arrays import Array, Bytes, Mask
+from common.numerics.masks import bounds, convex_hull
 from common.views import Clues, Outline
 from gtvq import backdrop
 from gtvq.figure import figure_of

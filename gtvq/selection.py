@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from common.arrays import Array, Floats, percent_of_range
 from common.blocks import Block, MiniBlock
-from common.peaks import local_maxima, spaced
+from common.numerics.arrays import Array, Floats, percent_of_range
+from common.numerics.peaks import local_maxima, spaced
 from gtvq.parameters import Selection
 
 

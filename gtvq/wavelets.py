@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from common.arrays import Array
+from common.numerics.arrays import Array
 
 
 def wave_vectors(wavelength: float, orientations: Array, count: int) -> tuple[Array, Array]:

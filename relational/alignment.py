@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from common.arrays import Array, Floats
-from common.compiled import kernel
-from common.images import ImageLike
+from common.files.images import ImageLike
+from common.numerics.arrays import Array, Floats
+from common.numerics.compiled import kernel
 from relational.parameters import Comparison, Preparation
 from relational.preparation import Pattern, moments, prepare
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from common.arrays import Floats
 from common.batch import Batch
-from common.discovery import Found, discover
 from common.errors import DylinkError
-from common.images import ImageLike
+from common.files.discovery import Found, discover
+from common.files.images import ImageLike
+from common.numerics.arrays import Floats
 from relational.alignment import TIE, Relation, Shape, relation
 from relational.invariants import distance, features_of
 from relational.parameters import Comparison, Preparation

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from common import cli, console
+from common.shell import cli, console
 from relational.parameters import DEFAULT_PRESET, PRESETS, Comparison, Preparation
 
 if TYPE_CHECKING:
@@ -42,7 +42,8 @@ def pattern_options(command: cli.Command) -> cli.Command:
 @cli.shared_options
 def features(inputs: tuple[Path, ...], out: Path, kind: str, comparison: Comparison, batch: "Batch") -> None:
     """Images to invariant feature vectors."""
-    from common import discovery, stage
+    from common.files import discovery
+    from common.shell import stage
     from relational import invariants, jobs
 
     if out.suffix.lower() == ".csv":
@@ -61,7 +62,7 @@ def features(inputs: tuple[Path, ...], out: Path, kind: str, comparison: Compari
 @cli.shared_options
 def compare(first: Path, second: Path, format: str, kind: str, comparison: Comparison, batch: "Batch") -> None:
     """How alike two patterns are, and how A is turned, scaled and shifted to become B."""
-    from common.discovery import Found
+    from common.files.discovery import Found
     from relational import jobs
 
     found = [Found(path, path, path.stem) for path in (first, second)]
@@ -82,7 +83,7 @@ def classify(
     examples: Path, inputs: tuple[Path, ...], format: str, kind: str, comparison: Comparison, batch: "Batch"
 ) -> None:
     """Name each image after a folder of examples, where a subfolder or an image at the top is a class."""
-    from common.discovery import discover
+    from common.files.discovery import discover
     from relational import classification, jobs
 
     known = classification.Examples(examples, kind, comparison, batch)
@@ -97,7 +98,7 @@ def classify(
 @cli.shared_options
 def symmetry(inputs: tuple[Path, ...], format: str, kind: str, comparison: Comparison, batch: "Batch") -> None:
     """Each pattern's rotational symmetry, read from Gamma."""
-    from common.discovery import discover
+    from common.files.discovery import discover
     from relational import jobs
 
     console.print_rows(
@@ -116,7 +117,7 @@ def show(
     file: Path, out: Path, what: str | None, transformation: int | None, window: int | None, batch: "Batch"
 ) -> None:
     """Draw Gamma, and sections over the shifts through Delta, A and B."""
-    from common.show import show
+    from common.shell.show import show
     from relational.pictures import drawings
 
     show(file, what, drawings(transformation, window), out)

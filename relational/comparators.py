@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, starts_of
-from common.compiled import inlined, kernel
-from common.lanes import Lanes, load, maximum, minimum, store
+from common.numerics.arrays import Array, Floats, Ints, starts_of
+from common.numerics.compiled import inlined, kernel
+from common.numerics.lanes import Lanes, load, maximum, minimum, store
 from relational.transformations import Transformed
 
 TILE_ROWS, TILE_COLS = 4, 16  # shifts that the kernel takes together

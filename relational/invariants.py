@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import ndimage
 
-from common.arrays import Array, Floats
 from common.errors import ParameterError
+from common.numerics.arrays import Array, Floats
 from common.store import Record
 from relational.comparators import Comparator, Section
 from relational.parameters import DEFAULT_PRESET, Comparison

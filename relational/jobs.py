@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from common import console
-from common.atomic import replacing_document
-from common.discovery import Found
+from common.files.atomic import replacing_document
+from common.files.discovery import Found
+from common.shell import console
 from relational.alignment import Shape, relation
 from relational.classification import Examples
 from relational.invariants import Features, distance, features_of, symmetry_in_words, symmetry_of

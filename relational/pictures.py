@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from common import figures
-from common.show import Drawings
+from common.drawing import figures
+from common.shell.show import Drawings
 from relational.comparators import Section
 from relational.invariants import Features
 from relational.transformations import details

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from common import images
-from common.arrays import Array, Floats, Mask
 from common.errors import DylinkError
-from common.images import ImageLike
-from common.masks import border_of, bounds, without_specks
+from common.files import images
+from common.files.images import ImageLike
+from common.numerics.arrays import Array, Floats, Mask
+from common.numerics.masks import border_of, bounds, without_specks
 from relational.parameters import Comparison, Preparation
 from relational.transformations import on_plane
 

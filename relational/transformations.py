@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from common.arrays import Array, Floats
 from common.errors import DylinkError
-from common.masks import bounds
+from common.numerics.arrays import Array, Floats
+from common.numerics.masks import bounds
 from relational.parameters import Comparison
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from common import cli
 from common.errors import ParameterError
+from common.shell import cli
 from sgmaker.parameters import Nodes, Sampling
 
 if TYPE_CHECKING:
@@ -17,8 +17,8 @@ main = cli.program("sgmaker", "Sparse graphs from feature images and pyramids.")
 GRAPHS = [
     "common.graphs:Graph",
     "common.graphs:ModelGraph",
-    "common.constellations:PoseGraph",
-    "common.constellations:PoseModel",
+    "common.pose.constellations:PoseGraph",
+    "common.pose.constellations:PoseModel",
 ]
 
 
@@ -29,7 +29,9 @@ GRAPHS = [
 @cli.shared_options
 def input_graphs(inputs: tuple[Path, ...], out: Path, sampling: Sampling, batch: "Batch") -> None:
     """One graph from each feature image, or one pose graph from each pyramid."""
-    from common import constellations, graphs, pyramid, stage
+    from common import graphs
+    from common.pose import constellations, pyramid
+    from common.shell import stage
     from sgmaker import jobs
 
     if stage.kind_of(inputs, out) == pyramid.Pyramid.kind:
@@ -49,7 +51,9 @@ def input_graphs(inputs: tuple[Path, ...], out: Path, sampling: Sampling, batch:
 @cli.shared_options
 def model(inputs: tuple[Path, ...], out: Path, map_file: Path | None, sampling: Sampling, batch: "Batch") -> None:
     """Many objects in one model: from feature images, or from pose graphs and their map."""
-    from common import constellations, graphs, index, pyramid, stage, store
+    from common import graphs, store
+    from common.pose import constellations, index, pyramid
+    from common.shell import stage
     from sgmaker import jobs
 
     kind = stage.kind_of(inputs, out)
@@ -73,7 +77,8 @@ def model(inputs: tuple[Path, ...], out: Path, map_file: Path | None, sampling: 
 @cli.shared_options
 def describe(inputs: tuple[Path, ...], format: str, batch: "Batch") -> None:
     """Graphs as text: one row for each node."""
-    from common import console, discovery
+    from common.files import discovery
+    from common.shell import console
     from sgmaker import jobs
 
     files = batch.map(jobs.describe, discovery.discover(inputs, discovery.HDF5))
@@ -88,7 +93,7 @@ cli.add_info(main, GRAPHS)
 @cli.show_options("overview", "labelled", "unlabelled", "gamma", "sampling", "maxima")
 def show(file: Path, out: Path, what: str | None, sampling: Sampling, batch: "Batch") -> None:
     """Draw graphs over their images; or, from a feature image, how its nodes are chosen."""
-    from common.show import show
+    from common.shell.show import show
     from sgmaker.pictures import drawings
 
     show(file, what, drawings(sampling), out)

@@ -5,10 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from common.arrays import Array, Bytes, Floats, Ints, aligned
-from common.colours import chroma
-from common.compiled import inlined, kernel, single
-from common.constellations import (
+from common.numerics.arrays import Array, Bytes, Floats, Ints, aligned
+from common.numerics.compiled import inlined, kernel, single
+from common.numerics.lanes import Lanes, bilinear, load, picker, root, store, total
+from common.pose.colours import chroma
+from common.pose.constellations import (
     BLUENESS,
     CIRCLE,
     COLUMNS,
@@ -27,9 +28,8 @@ from common.constellations import (
     X,
     Y,
 )
-from common.index import RAW_NORM, RAW_SIZE
-from common.lanes import Lanes, bilinear, load, picker, root, store, total
-from common.pyramid import BLUE, CHANNELS, DIRECTIONS, GREEN, MARGIN, ON_OBJECT, RED, Pyramid
+from common.pose.index import RAW_NORM, RAW_SIZE
+from common.pose.pyramid import BLUE, CHANNELS, DIRECTIONS, GREEN, MARGIN, ON_OBJECT, RED, Pyramid
 from sgmaker.parameters import Nodes
 from sgmaker.pools import POOLS, WIDE, WIDEST, pools_of
 

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from common import constellations as pose
 from common import store
 from common.blocks import FeatureImage
-from common.constellations import PoseGraph, PoseModel, Subgraphs
-from common.discovery import Found
+from common.files.discovery import Found
 from common.graphs import Graph, ModelGraph
-from common.index import IndexMap
-from common.pyramid import Pyramid
+from common.pose import constellations as pose
+from common.pose.constellations import PoseGraph, PoseModel, Subgraphs
+from common.pose.index import IndexMap
+from common.pose.pyramid import Pyramid
 from common.store import File
 from sgmaker.constellations import pose_graph
 from sgmaker.parameters import Sampling

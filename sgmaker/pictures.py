@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from common import figures
 from common.blocks import FeatureImage
-from common.constellations import LEVEL, PoseGraph, PoseModel
-from common.graph_drawing import draw_graph, draw_pose_graph, model_figure
+from common.drawing import figures
+from common.drawing.graph_drawing import draw_graph, draw_pose_graph, model_figure
 from common.graphs import Graph, ModelGraph
-from common.show import Drawings
+from common.pose.constellations import LEVEL, PoseGraph, PoseModel
+from common.shell.show import Drawings
 from sgmaker.parameters import Sampling
 from sgmaker.sparse import Samples, graph_of, sample
 

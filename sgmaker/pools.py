@@ -1,9 +1,9 @@
 """The wider pools of a pyramid's fields, which the two rings of a constellation read."""
 
-from common.arrays import Floats, aligned
-from common.compiled import inlined, kernel
-from common.lanes import Lanes, load, store
-from common.pyramid import CHANNELS, Pyramid
+from common.numerics.arrays import Floats, aligned
+from common.numerics.compiled import inlined, kernel
+from common.numerics.lanes import Lanes, load, store
+from common.pose.pyramid import CHANNELS, Pyramid
 
 WIDE, WIDEST, POOLS = range(3)
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, disc, percent_of_range
 from common.blocks import NO_LABEL, FeatureImage
 from common.errors import DylinkError
 from common.graphs import MAX_NODES, Graph
-from common.masks import bounds
-from common.peaks import local_maxima, spaced
+from common.numerics.arrays import Array, Floats, Ints, disc, percent_of_range
+from common.numerics.masks import bounds
+from common.numerics.peaks import local_maxima, spaced
 from sgmaker.parameters import Sampling
 
 

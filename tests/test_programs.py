@@ -9,7 +9,7 @@ from PIL import Image
 
 from avq import pictures as avq_pictures
 from common import store
-from common.show import show
+from common.shell.show import show
 from dylinkgm import pictures as dylinkgm_pictures
 from gtvq import pictures as gtvq_pictures
 from sgmaker import Sampling

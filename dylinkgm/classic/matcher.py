@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from common.arrays import Floats
 from common.graphs import Graph, ModelGraph
+from common.numerics.arrays import Floats
 from dylinkgm.classic import phases, spotlight
 from dylinkgm.classic.planes import input_links, planes_of
 from dylinkgm.parameters import THRESHOLDS, Matching

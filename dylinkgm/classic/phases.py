@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints
-from common.compiled import inlined, kernel, single, whole
+from common.numerics.arrays import Array, Floats, Ints
+from common.numerics.compiled import inlined, kernel, single, whole
 from dylinkgm.classic.planes import Planes
 from dylinkgm.dynamics import hebbian, rail_capture, temporal_correlation, update_constant
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, starts_of
 from common.graphs import ModelGraph
+from common.numerics.arrays import Array, Floats, Ints, starts_of
 from dylinkgm.parameters import Matching
 
 NEGLIGIBLE = 0.01  # a weaker link from input to model is left out

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from common.arrays import Floats, Ints
+from common.numerics.arrays import Floats, Ints
 from dylinkgm.classic.planes import distinct
 
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, Shorts, starts_of
-from common.compiled import inlined, kernel, single
-from common.constellations import CIRCLE, DIRECTION, LEVEL, TURN, Subgraphs, position
+from common.numerics.arrays import Array, Floats, Ints, Shorts, starts_of
+from common.numerics.compiled import inlined, kernel, single
 from common.parameters import for_kernels
-from common.poses import Pose, put_pose
-from common.pyramid import SIZES
+from common.pose.constellations import CIRCLE, DIRECTION, LEVEL, TURN, Subgraphs, position
+from common.pose.poses import Pose, put_pose
+from common.pose.pyramid import SIZES
 from dylinkgm.dynamics import rail_capture
 from dylinkgm.pose.geometry import Pairs, fit_similarity
 from dylinkgm.pose.links import NO_TARGET, Links

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, Mask, SignedBytes
-from common.colours import BLUE_PLANE, OBJECT_PLANE, RED_PLANE, SWATCH, ColourLevels, colour_at, swatch_level
-from common.compiled import inlined, kernel, single
-from common.constellations import PoseGraph, Subgraphs
+from common.numerics.arrays import Array, Floats, Ints, Mask, SignedBytes
+from common.numerics.compiled import inlined, kernel, single
 from common.parameters import for_kernels
-from common.poses import Pose, local_map, pose_in
+from common.pose.colours import BLUE_PLANE, OBJECT_PLANE, RED_PLANE, SWATCH, ColourLevels, colour_at, swatch_level
+from common.pose.constellations import PoseGraph, Subgraphs
+from common.pose.poses import Pose, local_map, pose_in
 from dylinkgm.pose.parameters import Colouring
 
 FEW_POINTS = 8  # a correlation from this many points is believed by half

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Array, Floats
-from common.compiled import inlined, kernel
-from common.poses import Pose, area_gain, local_map
+from common.numerics.arrays import Array, Floats
+from common.numerics.compiled import inlined, kernel
+from common.pose.poses import Pose, area_gain, local_map
 from dylinkgm.pose.parameters import Verification
 
 UNKNOWNS = 8  # of a homography, in the order of a `Pose`

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, Mask, Shorts, SignedBytes, starts_of, strips
-from common.compiled import inlined, kernel, whole
-from common.constellations import BLUENESS, LEADING, REDNESS, ROLE, PoseModel
-from common.index import ITEMS, LABEL_SIZE, UNRELATED, distance_of, item_of, key_of
-from common.lanes import empty_ranking, ranked, squared_distance, store
+from common.numerics.arrays import Array, Floats, Ints, Mask, Shorts, SignedBytes, starts_of, strips
+from common.numerics.compiled import inlined, kernel, whole
+from common.numerics.lanes import empty_ranking, ranked, squared_distance, store
 from common.parameters import for_kernels
+from common.pose.constellations import BLUENESS, LEADING, REDNESS, ROLE, PoseModel
+from common.pose.index import ITEMS, LABEL_SIZE, UNRELATED, distance_of, item_of, key_of
 from dylinkgm.pose.parameters import Linking
 
 NEAREST = 16  # model nodes that an input node's links are chosen from: the lanes of one ranking

@@ -7,10 +7,10 @@ from itertools import islice
 
 import numpy as np
 
-from common.constellations import PoseGraph, PoseModel
 from common.errors import DylinkError
-from common.poses import degrees_of, scale_of
-from common.pyramid import CORNER
+from common.pose.constellations import PoseGraph, PoseModel
+from common.pose.poses import degrees_of, scale_of
+from common.pose.pyramid import CORNER
 from dylinkgm.parameters import THRESHOLDS
 from dylinkgm.pose.binding import Bindings
 from dylinkgm.pose.geometry import Pairs

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Floats, Ints, Mask, Shorts, SignedBytes
-from common.compiled import kernel
-from common.constellations import INPUT_CELL, LEVEL, PoseGraph, X, Y
-from common.pyramid import level_starts
+from common.numerics.arrays import Floats, Ints, Mask, Shorts, SignedBytes
+from common.numerics.compiled import kernel
+from common.pose.constellations import INPUT_CELL, LEVEL, PoseGraph, X, Y
+from common.pose.pyramid import level_starts
 from dylinkgm.pose.links import Links
 
 BORDER = 2  # empty cells round each level of the grid

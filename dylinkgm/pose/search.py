@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Array, Ints, Mask
-from common.colours import OBJECT_PLANE, SWATCH
-from common.constellations import PoseGraph, PoseModel, positions
-from common.poses import LocalMap, Pose
-from common.pyramid import CORNER
+from common.numerics.arrays import Array, Ints, Mask
+from common.pose.colours import OBJECT_PLANE, SWATCH
+from common.pose.constellations import PoseGraph, PoseModel, positions
+from common.pose.poses import LocalMap, Pose
+from common.pose.pyramid import CORNER
 from dylinkgm.pose import colouring
 from dylinkgm.pose.binding import Bindings, bind
 from dylinkgm.pose.links import InvertedIndex, link

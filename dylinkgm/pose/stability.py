@@ -9,11 +9,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from common import images
-from common.arrays import Array, Bytes, Floats
-from common.constellations import PoseGraph, PoseModel, positions
-from common.poses import Pose
-from common.pyramid import CORNER
+from common.files import images
+from common.numerics.arrays import Array, Bytes, Floats
+from common.pose.constellations import PoseGraph, PoseModel, positions
+from common.pose.poses import Pose
+from common.pose.pyramid import CORNER
 from common.views import Clues
 from dylinkgm.pose.links import index_of
 from dylinkgm.pose.parameters import Rules, Stability

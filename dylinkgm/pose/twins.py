@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Array, Bytes, Floats
-from common.colours import chroma
-from common.compiled import kernel, single
-from common.images import LUMA
-from common.poses import Pose, local_map, scale_of
-from common.pyramid import CORNER
+from common.files.images import LUMA
+from common.numerics.arrays import Array, Bytes, Floats
+from common.numerics.compiled import kernel, single
+from common.pose.colours import chroma
+from common.pose.poses import Pose, local_map, scale_of
+from common.pose.pyramid import CORNER
 from dylinkgm.pose.parameters import Twins
 
 GREY, REDNESS, BLUENESS, ON_OBJECT = range(4)

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.constellations import PoseGraph
-from common.poses import Pose, foreshortening_of, scale_of
-from common.pyramid import MARGIN
+from common.pose.constellations import PoseGraph
+from common.pose.poses import Pose, foreshortening_of, scale_of
+from common.pose.pyramid import MARGIN
 from common.views import Outline, Views
 from dylinkgm.pose import twins
 from dylinkgm.pose.parameters import Naming, Rules

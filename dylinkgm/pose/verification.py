@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Array, Floats, Ints, Shorts, SignedBytes
-from common.compiled import inlined, kernel, single, whole
-from common.constellations import (
+from common.numerics.arrays import Array, Floats, Ints, Shorts, SignedBytes
+from common.numerics.compiled import inlined, kernel, single, whole
+from common.numerics.lanes import squared_distance
+from common.parameters import for_kernels
+from common.pose.constellations import (
     BLUENESS,
     CIRCLE,
     DIRECTION,
@@ -23,11 +25,9 @@ from common.constellations import (
     Y,
     position,
 )
-from common.index import LABEL_SIZE, UNRELATED
-from common.lanes import squared_distance
-from common.parameters import for_kernels
-from common.poses import LocalMap, Pose, level_shift, local_map, pose_in, put_pose
-from common.pyramid import SIZES, on_field
+from common.pose.index import LABEL_SIZE, UNRELATED
+from common.pose.poses import LocalMap, Pose, level_shift, local_map, pose_in, put_pose
+from common.pose.pyramid import SIZES, on_field
 from dylinkgm.pose.colouring import Casts
 from dylinkgm.pose.geometry import UNKNOWNS, Pairs, fit_homography
 from dylinkgm.pose.parameters import Verification

@@ -7,8 +7,8 @@ from itertools import count
 import numpy as np
 from PIL import Image
 
-from common import images
-from common.arrays import Array, unit
+from common.files import images
+from common.numerics.arrays import Array, unit
 from common.views import Outline, View, Views
 
 SAMPLES = 24  # across and down, at which two views of one photograph are compared

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from common import console
-from common.arrays import Array
 from common.errors import DylinkError
+from common.numerics.arrays import Array
+from common.shell import console
 from dylinkgm.recognizer.photographs import Marking, Photograph
 
 Parts = tuple[str, ...]  # of a path

@@ -8,11 +8,11 @@ import numpy as np
 
 from avq import training
 from avq.parameters import Learning
-from common import images
 from common.batch import Failure
 from common.blocks import Block, MiniBlock
+from common.files import images
+from common.files.images import Pixels
 from common.graphs import Graph, ModelGraph
-from common.images import Pixels
 from common.maps import VectorMap
 from common.views import CLASSIC_SIDE, View, Views
 from dylinkgm.classic.matcher import ClassicMatcher

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from avq.parameters import Learning
-from common import cli, console
 from common.errors import DylinkError, ParameterError
+from common.shell import cli, console
 from dylinkgm.cli import POSE_KEYS, main, threshold_option
 from dylinkgm.parameters import METHODS
 from dylinkgm.results import UNKNOWN
 
 if TYPE_CHECKING:
     from common.batch import Batch
-    from common.discovery import Found
+    from common.files.discovery import Found
     from dylinkgm.recognizer.gallery import Gallery
 
 __all__ = ["main"]
@@ -50,7 +50,8 @@ def enroll(
     """Photographs to a gallery. A subfolder is an object and its images are views; an image at the top is an object."""
     if add and force:
         raise ParameterError("--add and --force exclude each other")
-    from common import atomic, store
+    from common import store
+    from common.files import atomic
     from dylinkgm.galleries import GalleryFile
     from dylinkgm.recognizer.gallery import Gallery
 
@@ -90,7 +91,8 @@ def _save(gallery: "Gallery", path: Path, force: bool = False) -> None:
 @cli.shared_options
 def remove(gallery_file: Path, names: tuple[str, ...], batch: "Batch") -> None:
     """Take objects, or single views, out of a gallery. `info` lists both."""
-    from common import atomic, store
+    from common import store
+    from common.files import atomic
     from dylinkgm.recognizer.gallery import Gallery
 
     store.header(gallery_file)
@@ -111,7 +113,7 @@ def recognize(
     gallery_file: Path, inputs: tuple[Path, ...], every: bool, threshold: float | None, format: str, batch: "Batch"
 ) -> None:
     """Name the object in each image, and say where it is."""
-    from common.discovery import discover
+    from common.files.discovery import discover
     from dylinkgm.recognizer.gallery import Gallery
 
     gallery = Gallery.load(gallery_file, pictures=False)
@@ -159,7 +161,7 @@ def evaluate(
     from dylinkgm.recognizer.gallery import Gallery
 
     if report:
-        from common import pages
+        from common.drawing import pages
 
         pages.check_target(report)
     gallery = Gallery.load(gallery_file, pictures=bool(report))

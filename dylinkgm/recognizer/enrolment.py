@@ -7,9 +7,10 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from common import console, store
+from common import store
 from common.batch import Batch, Failure, attempt
 from common.errors import DylinkError, ParameterError
+from common.shell import console
 from common.store import PathLike
 from common.views import BLANK, GUESSES, View, Views
 from dylinkgm.recognizer import boxes

@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from common import console, store
+from common import store
 from common.batch import Batch
-from common.discovery import Found, discover
+from common.files.discovery import Found, discover
+from common.shell import console
 from dylinkgm.recognizer.gallery import Gallery
 from dylinkgm.results import UNKNOWN, Recognition
 

@@ -11,14 +11,15 @@ from matplotlib.artist import Artist
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
-from common import figures, images
-from common.arrays import Array
-from common.atomic import protect_inputs
-from common.constellations import PoseGraph
-from common.graph_drawing import draw_lines
+from common.drawing import figures
+from common.drawing.graph_drawing import draw_lines
+from common.files import images
+from common.files.atomic import protect_inputs
+from common.files.images import ImageLike
 from common.graphs import Graph
-from common.images import ImageLike
-from common.pyramid import CORNER
+from common.numerics.arrays import Array
+from common.pose.constellations import PoseGraph
+from common.pose.pyramid import CORNER
 from common.views import View
 from dylinkgm.classic import phases
 from dylinkgm.classic.matcher import ClassicMatcher, Run

@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 
 from avq.parameters import Learning
-from common import console, images, store
-from common.atomic import locked
+from common import store
 from common.batch import Batch
 from common.errors import DylinkError, ParameterError
-from common.images import ImageLike
+from common.files import images
+from common.files.atomic import locked
+from common.files.images import ImageLike
 from common.parameters import settings_of
-from common.stage import HISTORY_LINES
+from common.shell import console
+from common.shell.stage import HISTORY_LINES
 from common.store import PathLike
 from dylinkgm import parameters
 from dylinkgm.galleries import GalleryFile, Model, method_of

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 from avq.indexing import sample_of
 from common.batch import Batch, Failure
 from common.errors import DylinkError
-from common.images import Pixels
+from common.files.images import Pixels
 from common.parameters import Parameters
 from common.views import View, Views
 from dylinkgm.matchers import Matcher

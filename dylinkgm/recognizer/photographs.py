@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from common import images
-from common.arrays import Array
-from common.discovery import discover
 from common.errors import DylinkError
-from common.images import ImageLike, Pixels
+from common.files import images
+from common.files.discovery import discover
+from common.files.images import ImageLike, Pixels
+from common.numerics.arrays import Array
 from common.store import PathLike, as_utf8
 
 Photographs = PathLike | Iterable[PathLike] | Mapping[str, ImageLike | Sequence[ImageLike]]

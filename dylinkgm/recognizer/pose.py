@@ -10,13 +10,13 @@ import numpy as np
 
 from avq import indexing
 from avq.parameters import Indexing, Learning
-from common.arrays import Bytes
 from common.batch import Failure, attempt
-from common.constellations import PoseGraph, PoseModel, Subgraphs
 from common.errors import DylinkError
-from common.images import Pixels
-from common.index import IndexMap
+from common.files.images import Pixels
+from common.numerics.arrays import Bytes
 from common.parameters import Parameters, recorded
+from common.pose.constellations import PoseGraph, PoseModel, Subgraphs
+from common.pose.index import IndexMap
 from common.views import Clues, Outline, View, Views
 from dylinkgm.pose import stability
 from dylinkgm.pose.matcher import PoseMatcher

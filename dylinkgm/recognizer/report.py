@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from common import console, figures, images, pages
-from common.discovery import Found
+from common.drawing import figures, pages
+from common.files import images
+from common.files.discovery import Found
+from common.shell import console
 from dylinkgm.recognizer.evaluation import Tally
 from dylinkgm.recognizer.gallery import Gallery
 from dylinkgm.results import UNKNOWN, Recognition

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from common import figures, pages
+from common.drawing import figures, pages
 from experiments.stickville import studies
 
 

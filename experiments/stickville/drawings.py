@@ -7,9 +7,9 @@ from collections import defaultdict
 import numpy as np
 from PIL import Image, ImageDraw
 
-from common.arrays import Bytes, Ints
 from common.graphs import Graph
 from common.maps import Bank, VectorMap
+from common.numerics.arrays import Bytes, Ints
 from common.views import View
 
 Strokes = list[tuple[complex, complex]]  # x + jy, from −1 to 1

@@ -9,13 +9,13 @@ import numpy as np
 import avq
 import gtvq
 from avq.pictures import drawings as map_drawings
-from common import figures
-from common.arrays import Array, unit
 from common.blocks import MiniBlock
-from common.compiled import kernel
-from common.graph_drawing import model_figure
+from common.drawing import figures
+from common.drawing.graph_drawing import model_figure
 from common.graphs import ModelGraph
 from common.maps import VectorMap
+from common.numerics.arrays import Array, unit
+from common.numerics.compiled import kernel
 from dylinkgm import ClassicMatcher, Gallery, Matching
 from dylinkgm.dynamics import rail_capture
 from dylinkgm.pictures import draw_trace

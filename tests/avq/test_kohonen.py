@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 import avq
 from avq import kohonen
-from common.arrays import unit
 from common.blocks import MiniBlock
 from common.errors import DylinkError
-from common.index import RAW_SIZE
 from common.maps import Bank
+from common.numerics.arrays import unit
+from common.pose.index import RAW_SIZE
 
 BANK = Bank("test", 1, 3)
 

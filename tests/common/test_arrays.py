@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from common import arrays
+from common.numerics import arrays
 
 
 @given(st.lists(st.integers(0, 4), min_size=1, max_size=5))

@@ -6,9 +6,9 @@ import pytest
 import tifffile
 from PIL import Image, ImageOps
 
-from common import images
-from common.discovery import discover
 from common.errors import DylinkError
+from common.files import images
+from common.files.discovery import discover
 from tests.support import rows, run, toy
 
 GREY = toy("car")

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 KERNEL = """
-from common.compiled import kernel
+from common.numerics.compiled import kernel
 from shop.prices import PRICE
 
 @kernel

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import gtvq
 from common import store
 from common.blocks import Block, FeatureImage, MiniBlock
-from common.constellations import PoseGraph
 from common.errors import DylinkError
+from common.pose.constellations import PoseGraph
 from dylinkgm import Gallery
 from dylinkgm.traces import Trace
 from tests.support import ROOT, refusal, run, toy

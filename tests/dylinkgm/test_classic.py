@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from common import store
-from common.arrays import unit
 from common.graphs import Graph, ModelGraph
+from common.numerics.arrays import unit
 from dylinkgm import ClassicMatcher, Matching
 from dylinkgm.classic import phases, planes, spotlight
 from dylinkgm.classic.matcher import Run

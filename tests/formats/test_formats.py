@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from common import blocks, constellations, graphs, index, maps, pyramid, store
+from common import blocks, graphs, maps, store
+from common.pose import constellations, index, pyramid
 from dylinkgm import Gallery, galleries, traces
 from relational import invariants
 from tests.support import rows, toy

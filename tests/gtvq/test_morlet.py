@@ -8,9 +8,11 @@ from scipy import ndimage, signal
 
 import avq
 import gtvq
-from common import arrays, images, store
+from common import store
 from common.blocks import NO_LABEL, Block
 from common.errors import ParameterError
+from common.files import images
+from common.numerics import arrays
 from gtvq import morlet, quantisation, selection
 from tests.support import toy
 

@@ -5,8 +5,8 @@ import pytest
 from scipy import ndimage
 
 import gtvq
-from common import images
-from common.pyramid import DIRECTIONS, MARGIN
+from common.files import images
+from common.pose.pyramid import DIRECTIONS, MARGIN
 from sgmaker.pools import pools_of
 from tests.drawn import pack
 from tests.support import scene, texture

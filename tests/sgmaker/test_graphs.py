@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 import gtvq
 import sgmaker
-from common import constellations, images
 from common.blocks import FeatureImage
-from common.constellations import DIRECTION, LEVEL, TURN
-from common.peaks import spaced
+from common.files import images
+from common.numerics.peaks import spaced
+from common.pose import constellations
+from common.pose.constellations import DIRECTION, LEVEL, TURN
 from experiments.stickville import drawings
 from sgmaker import sparse
 from tests.support import texture

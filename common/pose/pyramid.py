@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Floats, Ints, starts_of
-from common.compiled import inlined, single
+from common.numerics.arrays import Floats, Ints, starts_of
+from common.numerics.compiled import inlined, single
 from common.store import Record
 from common.views import View
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from common import hdf5
-from common.arrays import Array, Bytes, deflated, inflated
+from common.files import hdf5
+from common.numerics.arrays import Array, Bytes, deflated, inflated
 
 _FROM_RGBA = {1: [0], 2: [0, 3], 3: [0, 1, 2], 4: [0, 1, 2, 3]}
 

@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import (
+from common.errors import DylinkError
+from common.numerics.arrays import (
     Array,
     Bytes,
     Floats,
@@ -20,11 +21,10 @@ from common.arrays import (
     in_runs,
     starts_of,
 )
-from common.colours import SWATCH, ColourLevels, swatch_of
-from common.compiled import inlined
-from common.errors import DylinkError
-from common.index import LABEL_SIZE, RAW_SIZE, IndexMap
-from common.pyramid import CORNER, MARGIN, MAX_LEVELS, in_pixels, level_starts
+from common.numerics.compiled import inlined
+from common.pose.colours import SWATCH, ColourLevels, swatch_of
+from common.pose.index import LABEL_SIZE, RAW_SIZE, IndexMap
+from common.pose.pyramid import CORNER, MARGIN, MAX_LEVELS, in_pixels, level_starts
 from common.store import STREAMED, Record
 from common.views import BLANK, View, Views
 

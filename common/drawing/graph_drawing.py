@@ -6,11 +6,13 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from common import constellations, figures, images
-from common.arrays import Array
-from common.constellations import CIRCLE, DIRECTION, LEVEL, OTHER_BACKDROP, ROLE, PoseModel
+from common.drawing import figures
+from common.files import images
 from common.graphs import Graph, ModelGraph
-from common.pyramid import SIZES
+from common.numerics.arrays import Array
+from common.pose import constellations
+from common.pose.constellations import CIRCLE, DIRECTION, LEVEL, OTHER_BACKDROP, ROLE, PoseModel
+from common.pose.pyramid import SIZES
 from common.views import GUESSES, ROUGH, View
 
 MOST_VIEWS = 36  # of a model that are drawn

@@ -15,9 +15,9 @@ from typing import Any
 
 import click
 
-from common import console, interrupts
 from common.errors import EXPECTED, ParameterError, explain
 from common.parameters import Parameters, flag
+from common.shell import console, interrupts
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -158,8 +158,8 @@ def add_info(group: click.Group, record_types: Sequence[str]) -> None:
     @shared_options
     def info(inputs: tuple[Path, ...], format: str, batch: Any) -> None:
         """Say what a file holds and how it was made."""
-        from common.discovery import HDF5, discover
-        from common.info import facts, print_facts
+        from common.files.discovery import HDF5, discover
+        from common.shell.info import facts, print_facts
 
         types = [resolve_name(name) for name in record_types]
         print_facts(batch.map(functools.partial(facts, types), discover(inputs, HDF5)), format)

@@ -19,7 +19,7 @@ from typing import Any
 import numba
 from numba.core import caching, serialize
 
-COMMON = Path(__file__).parent
+COMMON = Path(__file__).parents[1]
 
 
 @cache

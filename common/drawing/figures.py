@@ -14,12 +14,12 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image, PngImagePlugin
 
-from common import images
-from common.arrays import Array
-from common.atomic import replacing_document
-from common.console import printable
 from common.errors import ParameterError
+from common.files import images
+from common.files.atomic import replacing_document
 from common.maps import Bank
+from common.numerics.arrays import Array
+from common.shell.console import printable
 from common.views import View
 
 Painter = Callable[[Axes, Any], None]

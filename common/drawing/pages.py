@@ -8,11 +8,11 @@ from typing import Any
 import jinja2
 from PIL import Image
 
-from common import images
-from common.arrays import Array
-from common.atomic import check_document, replacing_document
-from common.console import printable
 from common.errors import ParameterError
+from common.files import images
+from common.files.atomic import check_document, replacing_document
+from common.numerics.arrays import Array
+from common.shell.console import printable
 
 SIGNATURE = b'<meta name="generator" content="dylink">'
 

@@ -9,10 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from common import console
-from common.batch import Submit, attempt
 from common.errors import DylinkError
-from common.interrupts import cleaning_up
+from common.shell import console
+from common.shell.interrupts import cleaning_up
 
 CHUNK = 16
 CONNECT_SECONDS = 10
@@ -23,12 +22,15 @@ def _run_chunk(name: str, folder: Path, items: list[Any]) -> list[Any]:
     import distributed
 
     os.chdir(folder)  # so that relative paths mean what they mean to the client
-    return attempt(distributed.get_worker().plugins[name].work, items)
+    return list(distributed.get_worker().plugins[name].work(items))
 
 
 @contextmanager
-def workers(address: str, work: Callable[[Any], Any]) -> Iterator[tuple[Submit, int]]:
-    """Send `work`, with the gallery or map in it, once to every worker, also to those that join later."""
+def workers(address: str, work: Callable[[list[Any]], list[Any]]) -> Iterator[tuple[Callable[[list[Any]], Any], int]]:
+    """A way to submit a chunk of items, and the number of threads.
+
+    `work`, with the gallery or map in it, is sent once to every worker, also to those that join later.
+    """
     try:
         import distributed
     except ImportError as error:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from common.arrays import Array, Floats, Mask
+from common.numerics.arrays import Array, Floats, Mask
 
 
 def local_maxima(values: Floats, candidates: Mask) -> Array:

@@ -11,12 +11,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
-from common import console, store
-from common.atomic import protect_inputs
+from common import store
 from common.batch import Batch
-from common.discovery import HDF5, Found, discover
 from common.errors import DylinkError, ParameterError
+from common.files.atomic import protect_inputs
+from common.files.discovery import HDF5, Found, discover
 from common.parameters import Parameters, settings_of
+from common.shell import console
 from common.store import File, Provenance, Record
 
 R = TypeVar("R", bound=Record)

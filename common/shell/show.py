@@ -6,9 +6,10 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from common import figures, store
-from common.atomic import protect_inputs
+from common import store
+from common.drawing import figures
 from common.errors import ParameterError
+from common.files.atomic import protect_inputs
 
 Drawings = Mapping[type[store.Record], Mapping[str, Callable[[Any], Figure]]]
 

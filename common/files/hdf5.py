@@ -15,7 +15,7 @@ import h5py
 import numpy as np
 from h5py import h5a, h5d, h5f, h5g, h5i, h5p, h5s, h5t
 
-from common.arrays import Array, Bytes, Strips, strips
+from common.numerics.arrays import Array, Bytes, Strips, strips
 
 SCALARS = {str: h5py.string_dtype(), bool: np.dtype(bool), int: np.dtype(np.int64), float: np.dtype(np.float64)}
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
-from common import console
 from common.errors import DylinkError
-from common.interrupts import cleaning_up
+from common.shell import console
+from common.shell.interrupts import cleaning_up
 
 
 @contextmanager

@@ -13,9 +13,9 @@ from typing import Any, BinaryIO
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
-from common.arrays import Array, Floats
-from common.discovery import UNREADABLE
 from common.errors import DylinkError
+from common.files.discovery import UNREADABLE
+from common.numerics.arrays import Array, Floats
 
 Pixels = Array
 ImageLike = str | os.PathLike[str] | Array

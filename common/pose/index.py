@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.arrays import Array, Bytes, Floats, Ints, SignedBytes, aligned, aligned_copy
-from common.compiled import inlined, kernel
-from common.lanes import Lanes, empty_ranking, load, ranked, squared_distance, store, total
+from common.numerics.arrays import Array, Bytes, Floats, Ints, SignedBytes, aligned, aligned_copy
+from common.numerics.compiled import inlined, kernel
+from common.numerics.lanes import Lanes, empty_ranking, load, ranked, squared_distance, store, total
 from common.store import Record
 
 RAW_SIZE = 156  # a constellation: 13 points of 12 directions

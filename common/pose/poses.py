@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Array
-from common.compiled import inlined
-from common.pyramid import CORNER
+from common.numerics.arrays import Array
+from common.numerics.compiled import inlined
+from common.pose.pyramid import CORNER
 
 NEAREST_DEPTH = 0.05  # of w; a point nearer the horizon than this is carried as if it lay here
 

@@ -15,7 +15,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from common.compiled import inlined
+from common.numerics.compiled import inlined
 
 Lanes = Any
 _INT = ir.IntType(32)

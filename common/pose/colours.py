@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.arrays import Bytes, Ints, SignedBytes
-from common.compiled import inlined, kernel, single
-from common.lanes import bilinear, lane, load
-from common.poses import Pose, level_shift, local_map
-from common.pyramid import on_field
+from common.numerics.arrays import Bytes, Ints, SignedBytes
+from common.numerics.compiled import inlined, kernel, single
+from common.numerics.lanes import bilinear, lane, load
+from common.pose.poses import Pose, level_shift, local_map
+from common.pose.pyramid import on_field
 
 CHROMA_SCALE = 50  # chroma values for a ratio of e
 DARK = 0.03  # of the brightest value is added to every channel, so that noise in the dark has no colour

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from common import console, store
-from common.discovery import Found
+from common import store
+from common.files.discovery import Found
+from common.shell import console
 
 
 def facts(types: list[type[store.Record]], found: Found) -> dict[str, Any]:

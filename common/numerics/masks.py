@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from common.arrays import Array, Mask
+from common.numerics.arrays import Array, Mask
 
 SPECK = 0.02  # a patch smaller than this share of the largest is dirt
 

@@ -9,7 +9,7 @@ import numba
 import numpy as np
 from numba.core import event
 
-from common.machine_code import MachineCode
+from common.numerics.machine_code import MachineCode
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -43,7 +43,7 @@ class _Notice(event.Listener):  # type: ignore[misc]
     """Tells the user of a command, once, why a first run is slow."""
 
     def on_start(self, _: object) -> None:
-        from common import console
+        from common.shell import console
 
         if console.verbose and not getattr(self, "given", False):
             self.given = True

@@ -1,0 +1,1 @@
+"""HDF5, images, atomic writes, and finding inputs."""

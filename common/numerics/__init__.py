@@ -1,0 +1,1 @@
+"""Arrays, compiling, short vectors, masks and peaks."""
