@@ -1,4 +1,4 @@
-from .indexing import train_index as train_index
-from .parameters import Indexing as Indexing
+from .classic.training import train as train
 from .parameters import Learning as Learning
-from .training import train as train
+from .pose.indexing import train_index as train_index
+from .pose.parameters import Indexing as Indexing

@@ -22,15 +22,11 @@ main = cli.program("avq", "Adaptive vector quantisation: self-organising vector 
 @cli.shared_options
 def train(inputs: tuple[Path, ...], out: Path, start: Path | None, learning: Learning, batch: "Batch") -> None:
     """Mini-blocks to a vector map; or pose graphs to an index map, which takes only --seed."""
-    from avq import jobs
-    from common.pose import constellations
+    from avq.jobs import METHODS
     from common.shell import stage
 
-    if stage.kind_of(inputs, out) == constellations.PoseGraph.kind:
-        cli.refuse_options(Learning, "does not apply to an index map", keep=("seed",), also=("start",))
-        jobs.train_index(cli.command_line(), inputs, out, learning.seed, batch)
-    else:
-        jobs.train(cli.command_line(), inputs, out, start, learning, cli.given("size"), batch)
+    call = stage.Call(cli.command_line(), inputs, out, batch)
+    stage.method_for(call, METHODS).train(call, start, learning)
 
 
 @main.command("map")
@@ -42,7 +38,7 @@ def map_jets(inputs: tuple[Path, ...], map_file: Path, format: str, batch: "Batc
     """Say which unit of a map each jet of a mini-block falls on."""
     from functools import partial
 
-    from avq import jobs
+    from avq.classic import jobs
     from common import maps
     from common.files import discovery
     from common.shell import console

@@ -102,7 +102,7 @@ def main(
             stages.classic_match(folders[0]),
             scaling.larger_images(folders[-1], scratch),
         ],
-        "calls": lambda: [calls.every_call(folders[0], scratch), calls.file_shares(folders[0], scratch)],
+        "calls": lambda: [calls.every_call(folders[0], scratch)],
         "commands": lambda: [commands.every_command(folders[0], scratch), commands.first_runs(folders[-1], scratch)],
         "relational": lambda: [
             outlines.speed(masks := datasets.silhouettes(shapes)),

@@ -1,6 +1,5 @@
 """Every public Python call, and the share of each stage's time that its files take."""
 
-import statistics
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
@@ -16,14 +15,10 @@ import relational
 import sgmaker
 from benchmarks import suite
 from benchmarks.stages import photograph
-from benchmarks.timing import Row, in_turn, seconds
-from common import store
+from benchmarks.timing import Row, in_turn
 from common.blocks import Block
 from common.files import images
-from common.files.discovery import Found
 from dylinkgm import Gallery
-from gtvq import jobs as gtvq_jobs
-from sgmaker import jobs as sgmaker_jobs
 
 ROUNDS = 9
 
@@ -82,66 +77,3 @@ def every_call(folder: Path, scratch: Path) -> Iterator[Row]:
         for name, call in _calls(images.read_image(path), classic, pose, examples, scratch).items():
             table.setdefault(name, {"call": name})[f"{size} ms"] = round(in_turn(call, rounds=5)[0], 1)
     yield from table.values()
-
-
-def _from_image(job: Callable[[Found], store.Record], source: Path, target: Path) -> None:
-    store.write(target, job(Found(source, source, source.stem)))
-
-
-def _from_file(job: Callable[[store.File], store.Record], source: Path, target: Path) -> None:
-    with store.opened(source) as file:
-        store.write(target, job(file))
-
-
-def _shares(in_memory: Callable[[], object], with_files: Callable[[Path], None], target: Path) -> Row:
-    """HDF5 is charged with all that the stage takes longer than in memory."""
-    rounds, plain = [], target.with_suffix(".bytes")
-    for _ in range(ROUNDS):
-        target.unlink(missing_ok=True)
-        whole, work = seconds(partial(with_files, target)), seconds(in_memory)
-        rounds.append((whole, work, seconds(partial(plain.write_bytes, target.read_bytes()))))
-        plain.unlink()
-    whole, work, writing = (1000 * statistics.median(column) for column in zip(*rounds, strict=True))
-    return {
-        "ms": round(whole, 1),
-        "% HDF5": round(100 * (1 - work / whole)),
-        "% for a plain write of as many bytes": round(100 * writing / whole),
-    }
-
-
-def file_shares(folder: Path, scratch: Path) -> Iterator[Row]:
-    """Each stage that takes one file at a time, as in a long batch."""
-    map: Any = Gallery.enroll(folder / "gallery", "classic").model.map
-    block, features, pyramid, out = (scratch / f"share-{name}.h5" for name in ("block", "features", "pyramid", "out"))
-    for size, image in _images(folder, scratch).items():
-        decomposed, levels = gtvq.decompose(image), partial(gtvq_jobs.pyramid, False, Found(image, image, ""))
-        stages: dict[str, tuple[Callable[[], object], Callable[[Path], None], Path]] = {
-            "gtvq decompose": (
-                partial(gtvq.decompose, image),
-                partial(_from_image, partial(gtvq_jobs.decompose, gtvq.Filters()), image),
-                block,
-            ),
-            "gtvq select": (
-                partial(_afresh, gtvq.select, decomposed),
-                partial(_from_file, partial(gtvq_jobs.select, gtvq.Selection()), block),
-                out,
-            ),
-            "gtvq quantize": (
-                partial(_afresh, gtvq.quantize, decomposed, map),
-                partial(_from_file, partial(gtvq_jobs.quantize, map, gtvq.Quantisation()), block),
-                features,
-            ),
-            "sgmaker input": (
-                partial(sgmaker.graph_of, gtvq.quantize(decomposed, map)),
-                partial(_from_file, partial(sgmaker_jobs.classic_input, sgmaker.Sampling()), features),
-                out,
-            ),
-            "gtvq pyramid": (levels, partial(_from_image, partial(gtvq_jobs.pyramid, False), image), pyramid),
-            "sgmaker input, pose": (
-                partial(sgmaker.pose_graph, levels()),
-                partial(_from_file, sgmaker_jobs.pose_input, pyramid),
-                out,
-            ),
-        }
-        for name, stage in stages.items():
-            yield {"stage": name, "image": size, **_shares(*stage)}

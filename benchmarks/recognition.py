@@ -17,11 +17,9 @@ from benchmarks.timing import Row, race
 from common.files import images
 from common.numerics.arrays import Array
 from dylinkgm import Gallery, PoseMethod
-from dylinkgm.parameters import THRESHOLDS
-from dylinkgm.pose.parameters import Binding, Rules, Weighing
+from dylinkgm.pose.parameters import THRESHOLD, Binding, Rules, Weighing
 from gtvq import Levels
 
-THRESHOLD = THRESHOLDS["pose"]
 ABLATIONS = {
     "without the colour pattern": PoseMethod(rules=Rules(weighing=Weighing(colour_pattern=0, colour_agreement=0))),
     "without other backdrops": PoseMethod(levels=Levels(other_backdrop=1)),

@@ -181,12 +181,17 @@ class File:
         Without `pictures`, a model's stay on the disk until they are used. With `streaming`, the record is of use
         only while the file is open.
         """
+        record_type = self.type_among(*types)
+        with self._as_damage():
+            record: R = _read_fields(self._group, record_type, _Reading(self.version, streaming, pictures))
+        return record
+
+    def type_among(self, *types: type[R]) -> type[R]:
+        """The one that the file holds. Any other kind is an error."""
         by_kind = {each.kind: each for each in types}
         if self.kind not in by_kind:
             raise DylinkError(f"{self.path}: is a file of kind '{self.kind}', not '" + "' or '".join(by_kind) + "'")
-        with self._as_damage():
-            record: R = _read_fields(self._group, by_kind[self.kind], _Reading(self.version, streaming, pictures))
-        return record
+        return by_kind[self.kind]
 
     @contextmanager
     def _as_damage(self) -> Iterator[None]:

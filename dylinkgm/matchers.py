@@ -23,6 +23,9 @@ class Match(Protocol):
     def trace(self) -> Trace: ...
 
 
-class Matcher(Protocol[Graph_contra]):
-    def finds(self, graph: Graph_contra, threshold: float) -> Iterator[Match]:
+Match_co = TypeVar("Match_co", bound=Match, covariant=True)
+
+
+class Matcher(Protocol[Graph_contra, Match_co]):
+    def finds(self, graph: Graph_contra, threshold: float) -> Iterator[Match_co]:
         """The objects in a graph, named or not, the most prominent first. Each is sought when it is asked for."""

@@ -1,13 +1,10 @@
-"""Pictures of traces and galleries."""
+"""The picture of a trace."""
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from common.drawing import figures
-from common.drawing.graph_drawing import model_figure
-from common.shell.show import Drawings
-from dylinkgm.galleries import GalleryFile
 from dylinkgm.traces import Trace
 
 COLOURS = (figures.ORANGE, figures.BLUE, figures.GREEN, "#cc79a7", figures.SKY)
@@ -32,9 +29,3 @@ def trace_figure(trace: Trace) -> Figure:
     figure, (axes,) = figures.panels(1, 1, 6, 3.2)
     draw_trace(axes, trace)
     return figure
-
-
-DRAWINGS: Drawings = {
-    Trace: {"overview": trace_figure},
-    GalleryFile: {"overview": lambda gallery: model_figure(gallery.model)},
-}

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
+
+from common.errors import ParameterError
 
 RUNNERS_UP = 4
 MAX_OBJECTS = 200  # in one scene
@@ -53,6 +56,12 @@ def recognition_of(ranked: Iterable[tuple[str, float]], threshold: float, view: 
     winner, *others = (Candidate(name, score) for name, score in scores.items())
     label = winner.name if is_named(winner.score, threshold) else None
     return Recognition(winner.name, winner.score, label, view, candidates=tuple(others))
+
+
+def check_threshold(threshold: float) -> float:
+    if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+        raise ParameterError(f"--threshold must be a number from 0 to 1, not {threshold}")
+    return threshold
 
 
 def is_named(score: float, threshold: float) -> bool:

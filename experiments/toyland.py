@@ -13,8 +13,8 @@ import numpy as np
 from common import store
 from common.drawing import pages
 from common.graphs import Graph, ModelGraph
+from dylinkgm.classic.parameters import Matching
 from dylinkgm.classic.planes import input_links
-from dylinkgm.parameters import Matching
 from experiments.toys import scenes
 
 Answer = dict[str, Any]

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from common.shell import cli
-from gtvq.parameters import Filters, Framing, Guessing, Levels, Quantisation, Selection
+from gtvq.classic.parameters import Filters, Quantisation, Selection
+from gtvq.pose.parameters import Framing, Guessing, Levels
 
 if TYPE_CHECKING:
     from common.batch import Batch
@@ -27,8 +28,9 @@ def decompose(inputs: tuple[Path, ...], out: Path, name: str | None, filters: Fi
     from common.shell import stage
     from gtvq import jobs
 
-    recipe = stage.Recipe(cli.command_line(), blocks.Block, (filters,))
-    stage.convert_images(partial(jobs.decompose, filters), recipe, inputs, out, batch, name)
+    call = stage.Call(cli.command_line(), inputs, out, batch)
+    recipe = stage.Recipe(call.command, blocks.Block, (filters,))
+    stage.convert_images(partial(jobs.decompose, filters), recipe, call, name)
 
 
 @main.command()
@@ -42,8 +44,9 @@ def select(inputs: tuple[Path, ...], out: Path, selection: Selection, batch: "Ba
     from common.shell import stage
     from gtvq import jobs
 
-    recipe = stage.Recipe(cli.command_line(), blocks.MiniBlock, (selection,))
-    stage.combine_all(partial(jobs.select, selection), blocks.MiniBlock.joined, recipe, inputs, out, batch)
+    call = stage.Call(cli.command_line(), inputs, out, batch)
+    recipe = stage.Recipe(call.command, blocks.MiniBlock, (selection,))
+    stage.combine_all(partial(jobs.select, selection), blocks.MiniBlock.joined, recipe, call)
 
 
 @main.command()
@@ -59,8 +62,9 @@ def quantize(inputs: tuple[Path, ...], map_file: Path, out: Path, quantisation: 
     from gtvq import jobs
 
     map = maps.read_map(map_file)
-    recipe = stage.Recipe(cli.command_line(), blocks.FeatureImage, (quantisation,), (map_file,), map.tag.identity)
-    stage.convert_each(partial(jobs.quantize, map, quantisation), recipe, inputs, out, batch)
+    call = stage.Call(cli.command_line(), inputs, out, batch)
+    recipe = stage.Recipe(call.command, blocks.FeatureImage, (quantisation,), (map_file,), map.tag.identity)
+    stage.convert_each(partial(jobs.quantize, map, quantisation), recipe, call)
 
 
 @main.command()
@@ -76,8 +80,9 @@ def pyramid(inputs: tuple[Path, ...], out: Path, name: str | None, views: bool, 
     from gtvq import jobs
 
     parameters = (Framing(), Guessing(), Levels()) if views else (Framing(), Levels())
-    recipe = stage.Recipe(cli.command_line(), pyramid.Pyramid, parameters, variant="views" * views)
-    stage.convert_images(partial(jobs.pyramid, views), recipe, inputs, out, batch, name)
+    call = stage.Call(cli.command_line(), inputs, out, batch)
+    recipe = stage.Recipe(call.command, pyramid.Pyramid, parameters, variant="views" * views)
+    stage.convert_images(partial(jobs.pyramid, views), recipe, call, name)
 
 
 cli.add_info(

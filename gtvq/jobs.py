@@ -6,8 +6,9 @@ from common.files.discovery import Found
 from common.maps import VectorMap
 from common.pose.pyramid import Pyramid
 from common.store import File
-from gtvq import framing, levels, morlet, quantisation, selection
-from gtvq.parameters import Filters, Quantisation, Selection
+from gtvq.classic import morlet, quantisation, selection
+from gtvq.classic.parameters import Filters, Quantisation, Selection
+from gtvq.pose import framing, levels
 
 
 def decompose(filters: Filters, found: Found) -> Block:

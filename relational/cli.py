@@ -50,8 +50,9 @@ def features(inputs: tuple[Path, ...], out: Path, kind: str, comparison: Compari
         rows = batch.map(functools.partial(jobs.cells, kind, comparison), discovery.discover(inputs), "images")
         jobs.write_table(rows, comparison, out)
     else:
-        recipe = stage.Recipe(cli.command_line(), invariants.Features, (Preparation(kind), comparison))
-        stage.convert_images(functools.partial(jobs.features, kind, comparison), recipe, inputs, out, batch)
+        call = stage.Call(cli.command_line(), inputs, out, batch)
+        recipe = stage.Recipe(call.command, invariants.Features, (Preparation(kind), comparison))
+        stage.convert_images(functools.partial(jobs.features, kind, comparison), recipe, call)
 
 
 @main.command()

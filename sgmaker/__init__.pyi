@@ -1,4 +1,4 @@
-from .constellations import pose_graph as pose_graph
-from .parameters import Nodes as Nodes
-from .parameters import Sampling as Sampling
-from .sparse import graph_of as graph_of
+from .classic.parameters import Sampling as Sampling
+from .classic.sparse import graph_of as graph_of
+from .pose.constellations import pose_graph as pose_graph
+from .pose.parameters import Nodes as Nodes

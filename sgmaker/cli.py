@@ -1,14 +1,12 @@
 """The `sgmaker` program."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from common.errors import ParameterError
 from common.shell import cli
-from sgmaker.parameters import Nodes, Sampling
+from sgmaker.classic.parameters import Sampling
 
 if TYPE_CHECKING:
     from common.batch import Batch
@@ -29,18 +27,11 @@ GRAPHS = [
 @cli.shared_options
 def input_graphs(inputs: tuple[Path, ...], out: Path, sampling: Sampling, batch: "Batch") -> None:
     """One graph from each feature image, or one pose graph from each pyramid."""
-    from common import graphs
-    from common.pose import constellations, pyramid
     from common.shell import stage
-    from sgmaker import jobs
+    from sgmaker.jobs import METHODS
 
-    if stage.kind_of(inputs, out) == pyramid.Pyramid.kind:
-        cli.refuse_options(Sampling, "does not apply to pyramids")
-        recipe = stage.Recipe(cli.command_line(), constellations.PoseGraph, (Nodes(),))
-        stage.convert_each(jobs.pose_input, recipe, inputs, out, batch)
-    else:
-        recipe = stage.Recipe(cli.command_line(), graphs.Graph, (sampling,))
-        stage.convert_each(partial(jobs.classic_input, sampling), recipe, inputs, out, batch)
+    call = stage.Call(cli.command_line(), inputs, out, batch)
+    stage.method_for(call, METHODS).make_inputs(call, sampling)
 
 
 @main.command()
@@ -51,24 +42,11 @@ def input_graphs(inputs: tuple[Path, ...], out: Path, sampling: Sampling, batch:
 @cli.shared_options
 def model(inputs: tuple[Path, ...], out: Path, map_file: Path | None, sampling: Sampling, batch: "Batch") -> None:
     """Many objects in one model: from feature images, or from pose graphs and their map."""
-    from common import graphs, store
-    from common.pose import constellations, index, pyramid
     from common.shell import stage
-    from sgmaker import jobs
+    from sgmaker.jobs import METHODS
 
-    kind = stage.kind_of(inputs, out)
-    if kind and (kind in (pyramid.Pyramid.kind, constellations.PoseGraph.kind)) != bool(map_file):
-        raise ParameterError("--map is needed for pose graphs and pyramids, and only for those")
-    if map_file:
-        cli.refuse_options(Sampling, "does not apply to the pose method")
-        map = store.read(map_file, index.IndexMap)
-        recipe = stage.Recipe(cli.command_line(), constellations.PoseModel, (Nodes(),), (map_file,))
-        stage.combine_all(
-            partial(jobs.pose_part, map), partial(constellations.PoseModel.of, map), recipe, inputs, out, batch
-        )
-    else:
-        recipe = stage.Recipe(cli.command_line(), graphs.ModelGraph, (sampling,))
-        stage.combine_all(partial(jobs.classic_part, sampling), graphs.ModelGraph.joined, recipe, inputs, out, batch)
+    call = stage.Call(cli.command_line(), inputs, out, batch)
+    stage.method_for(call, METHODS).make_model(call, map_file, sampling)
 
 
 @main.command()

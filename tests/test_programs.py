@@ -10,7 +10,7 @@ from PIL import Image
 from avq import pictures as avq_pictures
 from common import store
 from common.shell.show import show
-from dylinkgm import pictures as dylinkgm_pictures
+from dylinkgm.recognizer import pictures as dylinkgm_pictures
 from gtvq import pictures as gtvq_pictures
 from sgmaker import Sampling
 from sgmaker import pictures as sgmaker_pictures

@@ -11,6 +11,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from PIL import Image, PngImagePlugin
 
@@ -27,6 +28,7 @@ Painter = Callable[[Axes, Any], None]
 SIGNATURE = "Drawn by dylink"
 DPI = 100
 BLUE, ORANGE, GREEN, YELLOW, GREY, SKY = "#0072b2", "#d55e00", "#009e73", "#f0e442", "#9a9a9a", "#56b4e9"
+MOST_VIEWS = 36  # of a model that are drawn
 MOST_TILES = 1024  # in one array of jet images
 _STYLE: Any = {
     "text.parse_math": False,  # names stay text
@@ -100,6 +102,22 @@ def draw_view(axes: Axes, view: View, title: str = "", alpha_is_mask: bool = Fal
     left, top, width, height = view.box - [0.5, 0.5, 0, 0]
     draw(axes, seen(view, alpha_is_mask), title, extent=(left, left + width, top + height, top))
     axes.autoscale(False)
+
+
+def draw_lines(axes: Axes, starts: Array, ends: Array, **style: object) -> LineCollection:
+    lines = LineCollection(list(np.stack([starts, ends], axis=1)), **style)  # type: ignore[arg-type]
+    axes.add_collection(lines, autolim=False)
+    return lines
+
+
+def draw_views(names: Sequence[str], draw_one: Callable[[Axes, int, str], None], large: bool = False) -> Figure:
+    """A model's views, evenly thinned if there are many. `draw_one` gets a view's index and its title."""
+    indices = range(0, len(names), -(-len(names) // MOST_VIEWS))
+    title = f"{len(indices)} of {len(names)} views" * (len(indices) < len(names))
+    figure, panels = grid(len(indices), 3.6 if large else 2.2, title, 3 if large else 5 + (len(names) > 10))
+    for index, axes in zip(indices, panels, strict=True):
+        draw_one(axes, index, short(names[index], 22))
+    return figure
 
 
 def draw_jets(axes: Axes, jets: Array, bank: Bank, across: int, title: str = "") -> None:

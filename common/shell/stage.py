@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from common import store
 from common.batch import Batch
@@ -53,6 +53,16 @@ class Recipe:
     @cached_property
     def _also_read(self) -> list[Provenance]:
         return [store.header(path)[1] for path in self.also_reads]
+
+
+@dataclass(frozen=True)
+class Call:
+    """What a stage command was asked to work on."""
+
+    command: str  # the whole line, for the history
+    inputs: Sequence[Path]
+    out: Path
+    batch: Batch
 
 
 @cache
@@ -140,12 +150,22 @@ class _Conversion:
         return True
 
 
-def kind_of(inputs: Sequence[Path], out: Path) -> str | None:
-    """The kind of the first input that has one. Those that cannot be read are reported when their turn comes."""
-    for found in files(inputs, out):
+class Reader(Protocol):
+    """A method's part of a stage."""
+
+    READS: tuple[type[Record], ...]
+
+
+M = TypeVar("M", bound=Reader)
+
+
+def method_for(call: Call, methods: Sequence[M]) -> M:
+    """The one that reads the first readable input, or else the first. It reports the inputs that it cannot use."""
+    by_kind = {each.kind: method for method in methods for each in method.READS}
+    for found in files(call.inputs, call.out):
         with suppress(DylinkError):
-            return store.header(found.path)[0]
-    return None
+            return by_kind.get(store.header(found.path)[0], methods[0])
+    return methods[0]
 
 
 def files(inputs: Sequence[Path], out: Path | None) -> Iterable[Found]:
@@ -156,25 +176,16 @@ def files(inputs: Sequence[Path], out: Path | None) -> Iterable[Found]:
     return (each for each in found if not each.path.resolve().is_relative_to(output))
 
 
-def convert_images(
-    convert: Callable[[Found], Record],
-    recipe: Recipe,
-    inputs: Sequence[Path],
-    out: Path,
-    batch: Batch,
-    name: str | None = None,
-) -> None:
+def convert_images(convert: Callable[[Found], Record], recipe: Recipe, call: Call, name: str | None = None) -> None:
     """One output from each image."""
-    conversion = _Conversion(recipe, Destination.given(out, inputs))
-    _count(batch.map(partial(conversion.from_image, convert), discover(inputs, name=name)), out)
+    conversion = _Conversion(recipe, Destination.given(call.out, call.inputs))
+    _count(call.batch.map(partial(conversion.from_image, convert), discover(call.inputs, name=name)), call.out)
 
 
-def convert_each(
-    convert: Callable[[File], Record], recipe: Recipe, inputs: Sequence[Path], out: Path, batch: Batch
-) -> None:
+def convert_each(convert: Callable[[File], Record], recipe: Recipe, call: Call) -> None:
     """One output from each of an earlier stage's files."""
-    conversion = _Conversion(recipe, Destination.given(out, inputs))
-    _count(batch.map(partial(conversion.from_file, convert), files(inputs, out)), out)
+    conversion = _Conversion(recipe, Destination.given(call.out, call.inputs))
+    _count(call.batch.map(partial(conversion.from_file, convert), files(call.inputs, call.out)), call.out)
 
 
 def _count(outcomes: Iterable[bool], out: Path) -> None:
@@ -184,15 +195,9 @@ def _count(outcomes: Iterable[bool], out: Path) -> None:
     console.note(f"{out}: {made} written" + f", {skipped} up to date" * bool(skipped))
 
 
-def combine_all(
-    take: Callable[[File], Any],
-    combine: Callable[[list[Any]], R],
-    recipe: Recipe,
-    inputs: Sequence[Path],
-    out: Path,
-    batch: Batch,
-) -> None:
+def combine_all(take: Callable[[File], Any], combine: Callable[[list[Any]], R], recipe: Recipe, call: Call) -> None:
     """One output from all the inputs. If any of them fails, an existing output stays as it was."""
+    inputs, out, batch = call.inputs, call.out, call.batch
     protect_inputs(out, (*inputs, *recipe.also_reads))
     found = list(files(inputs, out))
     old = store.check_replaceable(out, recipe.product)

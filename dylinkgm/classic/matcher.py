@@ -10,8 +10,8 @@ import numpy as np
 from common.graphs import Graph, ModelGraph
 from common.numerics.arrays import Floats
 from dylinkgm.classic import phases, spotlight
+from dylinkgm.classic.parameters import THRESHOLD, Matching
 from dylinkgm.classic.planes import input_links, planes_of
-from dylinkgm.parameters import THRESHOLDS, Matching
 from dylinkgm.results import Recognition, recognition_of
 from dylinkgm.traces import Trace
 
@@ -26,6 +26,8 @@ class Match:
     recognition: Recognition
     views: list[int]  # the best view of the winner and of each runner-up
     trace: Trace
+    graph: Graph
+    matcher: "ClassicMatcher"
 
 
 class ClassicMatcher:
@@ -37,7 +39,7 @@ class ClassicMatcher:
         self.priors = PRIOR_WEIGHT * np.array([(priors or {}).get(name, 0) for name in self.names], np.float32)
         self.objects = model.views.objects
 
-    def match(self, graph: Graph, threshold: float = THRESHOLDS["classic"]) -> Match | None:
+    def match(self, graph: Graph, threshold: float = THRESHOLD) -> Match | None:
         """None for a graph without nodes."""
         self.model.map.tag.check(graph.map, "the graph", "the model")
         if not len(graph.labels):
@@ -54,11 +56,8 @@ class ClassicMatcher:
         scores = (potentials[order] * self.matching.g_decay).clip(0, 1)
         recognition = recognition_of(zip(names, scores, strict=True), threshold, self.model.views.sources[order[0]])
         views = order[[names.index(name) for name in recognition.ranking]].astype(np.int32)
-        return Match(
-            recognition,
-            views.tolist(),
-            Trace(graph.view.name, "g-cell activity", self.names, activities, views, settled),
-        )
+        trace = Trace(graph.view.name, "g-cell activity", self.names, activities, views, settled)
+        return Match(recognition, views.tolist(), trace, graph, self)
 
     def finds(self, graph: Graph, threshold: float) -> Iterator[Match]:
         """The one match, if there is any."""

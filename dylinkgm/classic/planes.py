@@ -7,7 +7,7 @@ import numpy as np
 
 from common.graphs import ModelGraph
 from common.numerics.arrays import Array, Floats, Ints, starts_of
-from dylinkgm.parameters import Matching
+from dylinkgm.classic.parameters import Matching
 
 NEGLIGIBLE = 0.01  # a weaker link from input to model is left out
 

@@ -11,11 +11,10 @@ from common.errors import DylinkError
 from common.pose.constellations import PoseGraph, PoseModel
 from common.pose.poses import degrees_of, scale_of
 from common.pose.pyramid import CORNER
-from dylinkgm.parameters import THRESHOLDS
 from dylinkgm.pose.binding import Bindings
 from dylinkgm.pose.geometry import Pairs
 from dylinkgm.pose.links import index_of
-from dylinkgm.pose.parameters import Rules
+from dylinkgm.pose.parameters import THRESHOLD, Rules
 from dylinkgm.pose.search import Candidate, Search
 from dylinkgm.pose.verdict import Judge, Verdict
 from dylinkgm.results import DIGITS, MAX_OBJECTS, RUNNERS_UP, Recognition, recognition_of
@@ -56,7 +55,7 @@ class PoseMatcher:
         self.index = index_of(model, rules.linking)
         self.expected = rules.weighing.evidence * np.log1p([(priors or {}).get(name, 0) for name in model.views.names])
 
-    def match(self, graph: PoseGraph, threshold: float = THRESHOLDS["pose"], every: bool = False) -> list[Match]:
+    def match(self, graph: PoseGraph, threshold: float = THRESHOLD, every: bool = False) -> list[Match]:
         """The best match, or with `every` all that reach the threshold, if any does. Empty if nothing links."""
         finds = list(islice(self.finds(graph, threshold), MAX_OBJECTS if every else 1))
         return [match for match in finds if match.recognition.label is not None] or finds[:1]

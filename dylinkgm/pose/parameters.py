@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from common.parameters import Parameters, option
 
+THRESHOLD = 0.67  # the score from which an object is named: odds of two to one
+
 
 @dataclass(frozen=True)
 class Linking(Parameters):

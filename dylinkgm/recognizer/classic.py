@@ -1,12 +1,12 @@
 """The dissertation's chain of stages, with its parameters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from avq import training
+from avq.classic import training
 from avq.parameters import Learning
 from common.batch import Failure
 from common.blocks import Block, MiniBlock
@@ -14,23 +14,36 @@ from common.files import images
 from common.files.images import Pixels
 from common.graphs import Graph, ModelGraph
 from common.maps import VectorMap
+from common.parameters import Parameters
+from common.store import Record
 from common.views import CLASSIC_SIDE, View, Views
-from dylinkgm.classic.matcher import ClassicMatcher
+from dylinkgm.classic.matcher import ClassicMatcher, Match
+from dylinkgm.classic.parameters import Matching
 from dylinkgm.recognizer.method import Method
 from dylinkgm.recognizer.photographs import Opened, Photograph
-from gtvq import morlet, quantisation, selection
-from gtvq.parameters import Filters
-from sgmaker.sparse import graph_of
+from dylinkgm.results import DIGITS
+from dylinkgm.traces import Trace
+from gtvq.classic import morlet, quantisation, selection
+from gtvq.classic.parameters import Filters
+from sgmaker.classic.sparse import graph_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from dylinkgm.sheet import Sheet
 
 DISSERTATION_SIDE = 128  # the classic filters suit images of this size, so much larger ones are scaled to it
 
 
 @dataclass(frozen=True)
-class ClassicMethod(Method[MiniBlock, VectorMap, ModelGraph, ModelGraph, Graph]):
+class ClassicMethod(Method[MiniBlock, VectorMap, ModelGraph, ModelGraph, Graph, Match]):
     """The 1992 system. It takes every photograph whole."""
 
     name: ClassVar[str] = "classic"
-    finds_several: ClassVar[bool] = False
+    graph_type: ClassVar[type[Record]] = Graph
+    locates: ClassVar[bool] = False
+    masks_views: ClassVar[bool] = False
+    matching: Matching = Matching()
 
     def views(self, photographs: Sequence[Opened], foil: Photograph | None) -> list[View | Failure]:
         return [_view(each.pixels, each.photograph.name, each.photograph.source) for each in photographs]
@@ -53,8 +66,31 @@ class ClassicMethod(Method[MiniBlock, VectorMap, ModelGraph, ModelGraph, Graph])
     def graph(self, model: ModelGraph, pixels: Pixels) -> Graph:
         return _graph(model.map, _view(pixels, "", ""))
 
-    def matcher(self, model: ModelGraph) -> ClassicMatcher:
-        return ClassicMatcher(model)
+    def matcher(self, model: ModelGraph, priors: Mapping[str, float]) -> ClassicMatcher:
+        return ClassicMatcher(model, self.matching, priors)
+
+    def with_options(self, matching: Matching) -> tuple[Self, tuple[Parameters, ...]]:
+        return replace(self, matching=matching), (matching,)
+
+    def course(self, trace: Trace | None) -> dict[str, Any]:
+        """How long a classic match took, and where each object's strongest g-cell ended."""
+        if not trace:
+            return {"iterations": 0, "settled": None, "activities": []}
+        last: dict[str, float] = {}
+        for cell in np.argsort(-trace.activities[-1], kind="stable"):
+            last.setdefault(trace.cells[cell], round(float(trace.activities[-1, cell]), DIGITS))
+        activities = [{"name": name, "activity": activity} for name, activity in last.items()]
+        return {"iterations": len(trace.activities), "settled": trace.settled, "activities": activities}
+
+    def figure(self, model: ModelGraph) -> "Figure":
+        from common.drawing.classic_graphs import model_figure
+
+        return model_figure(model)
+
+    def steps(self, sheet: "Sheet", find: Match) -> Iterator[str]:
+        from dylinkgm.classic.pictures import steps
+
+        return steps(sheet, find)
 
 
 def _view(pixels: Pixels, name: str, source: str) -> View:

@@ -10,8 +10,8 @@ import click
 from avq.parameters import Learning
 from common.errors import DylinkError, ParameterError
 from common.shell import cli, console
-from dylinkgm.cli import POSE_KEYS, main, threshold_option
-from dylinkgm.parameters import METHODS
+from dylinkgm.recognizer.registry import DEFAULT, METHODS
+from dylinkgm.recognizer.stage_commands import POSE_KEYS, main, threshold_option
 from dylinkgm.results import UNKNOWN
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ gallery_argument = click.argument("gallery_file", metavar="GALLERY", type=cli.PA
 @main.command()
 @cli.inputs_argument("FOLDER_OR_IMAGE")
 @cli.output_option("The gallery to write.")
-@click.option("--method", type=click.Choice(METHODS), default=METHODS[0], help="classic is the dissertation's.")
+@click.option("--method", type=click.Choice(list(METHODS)), default=DEFAULT, help="classic is the dissertation's.")
 @click.option("--add", is_flag=True, help="Add to the gallery, if there is one.")
 @click.option("--force", is_flag=True, help="Replace the gallery, if there is one.")
 @cli.name_option
@@ -52,7 +52,7 @@ def enroll(
         raise ParameterError("--add and --force exclude each other")
     from common import store
     from common.files import atomic
-    from dylinkgm.galleries import GalleryFile
+    from dylinkgm.recognizer.galleries import GalleryFile
     from dylinkgm.recognizer.gallery import Gallery
 
     with atomic.locked(out), ExitStack() as stack:
@@ -117,7 +117,7 @@ def recognize(
     from dylinkgm.recognizer.gallery import Gallery
 
     gallery = Gallery.load(gallery_file, pictures=False)
-    if every and gallery.method != "pose":
+    if every and not gallery.chain.locates:
         raise ParameterError("--all needs a gallery of the pose method")
     images = batch.map(partial(_rows, gallery, threshold, every), discover(inputs), "images")
     _print(gallery, (row for rows in images for row in rows), format)
@@ -130,7 +130,7 @@ def _rows(gallery: "Gallery", threshold: float | None, every: bool, found: "Foun
 def _print(gallery: "Gallery", rows: Any, format: str) -> None:
     if format == "table":
         rows = (_for_reading(row) for row in rows)
-    console.print_rows(rows, format, ("view",) if gallery.method == "pose" else ("view", *POSE_KEYS))
+    console.print_rows(rows, format, ("view",) if gallery.chain.locates else ("view", *POSE_KEYS))
 
 
 def _for_reading(row: dict[str, Any]) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class Request:
     whole: bool
 
     def listed(self, method: AnyMethod) -> list[Photograph]:
-        if self.boxes and not method.finds_several:
+        if self.boxes and not method.locates:
             raise ParameterError("--boxes needs the pose method")
         photographs = listed(self.photographs, self.name)
         if self.boxes:

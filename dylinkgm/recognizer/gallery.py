@@ -1,5 +1,6 @@
 """A gallery: enrolled objects, and the questions that it answers."""
 
+import os
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -12,22 +13,22 @@ from common import store
 from common.batch import Batch
 from common.errors import DylinkError, ParameterError
 from common.files import images
-from common.files.atomic import locked
+from common.files.atomic import locked, protect_inputs
 from common.files.images import ImageLike
 from common.parameters import settings_of
 from common.shell import console
 from common.shell.stage import HISTORY_LINES
 from common.store import PathLike
-from dylinkgm import parameters
-from dylinkgm.galleries import GalleryFile, Model, method_of
 from dylinkgm.matchers import Match, Matcher
-from dylinkgm.parameters import threshold_for
 from dylinkgm.recognizer import enrolment
 from dylinkgm.recognizer.additions import additions
-from dylinkgm.recognizer.method import AnyMethod
-from dylinkgm.recognizer.methods import METHODS
+from dylinkgm.recognizer.galleries import GalleryFile, chain_of
+from dylinkgm.recognizer.method import AnyMethod, Enrolled
 from dylinkgm.recognizer.photographs import Photographs
+from dylinkgm.recognizer.registry import DEFAULT, method_named, threshold_for
 from dylinkgm.results import MAX_OBJECTS, Recognition
+
+__all__ = ["Batch", "DylinkError", "Gallery"]  # the package offers all three
 
 
 class Gallery:
@@ -42,7 +43,7 @@ class Gallery:
     def enroll(
         cls,
         photographs: Photographs,
-        method: str | AnyMethod = parameters.METHODS[0],
+        method: str | AnyMethod = DEFAULT,
         *,
         name: str | None = None,
         boxes: PathLike | None = None,
@@ -55,13 +56,11 @@ class Gallery:
         In a folder, a subfolder is an object and its images are views; an image at the top is an object. `name` makes
         them all one object. `boxes` is a COCO file that says where the objects are; with `whole` they fill the frame.
         """
-        if isinstance(method, str) and method not in METHODS:
-            raise ParameterError(f"the method must be one of {', '.join(METHODS)}, not {method}")
-        chain = METHODS[method]() if isinstance(method, str) else method
+        chain: AnyMethod = method_named(method)() if isinstance(method, str) else method
         batch, seed = batch or Batch(), Learning(seed=seed).seed
         views = enrolment.views_of(chain, enrolment.Request(photographs, name, boxes, whole), batch)
         enrolment.note_guesses(views)
-        return cls(chain, GalleryFile(seed, len(views), **{chain.name: chain.learned(views, seed, batch)}))
+        return cls(chain, GalleryFile.of(chain.name, chain.learned(views, seed, batch), seed, len(views)))
 
     @classmethod
     def load(cls, path: PathLike, pictures: bool = True) -> "Gallery":
@@ -73,13 +72,13 @@ class Gallery:
     def of(cls, file: store.File, **options: bool) -> "Gallery":
         """The options are those of `File.read`. With `streaming`, changing a gallery does not hold its labels twice."""
         record = file.read(GalleryFile, **options)
-        return cls(METHODS[method_of(record.model)].recorded(file.provenance.parameters), record, file.provenance)
+        return cls(chain_of(record.method, file), record, file.provenance)
 
     def save(self, path: PathLike, force: bool = False) -> None:
         """Only `force` replaces a gallery other than the one that this was loaded from or saved as."""
         views = self.model.views
         fingerprint = store.digest(self.method, str(self.seed), *views.names, *views.sources, *views.pictures)
-        models: dict[str, Any] = {self.method: self.model}
+        record = GalleryFile.of(self.method, self.model, self.seed, self.trained_on)
         settings = {"method": self.method, "seed": self.seed, **settings_of(self.chain.parameters)}
         provenance = store.Provenance(tuple(self.history[-HISTORY_LINES:]), fingerprint, settings)
         with locked(Path(path)):
@@ -88,7 +87,7 @@ class Gallery:
                 raise DylinkError(
                     f"{path}: holds another gallery, or has changed since it was loaded; it is not replaced"
                 )
-            store.write(Path(path), GalleryFile(self.seed, self.trained_on, **models), provenance, durable=True)
+            store.write(Path(path), record, provenance, durable=True)
         self._saved_as.add(fingerprint)
 
     @property
@@ -146,13 +145,13 @@ class Gallery:
             raise DylinkError("a gallery must keep at least one object; delete its file instead")
         self._become(self.model.taken(np.array(kept)))
 
-    def _become(self, model: Model) -> None:
+    def _become(self, model: Enrolled) -> None:
         self.model = model
         vars(self).pop("matcher", None)
 
     @cached_property
-    def matcher(self) -> Matcher[Any]:
-        return self.chain.matcher(self.model)
+    def matcher(self) -> Matcher[Any, Match]:
+        return self.chain.matcher(self.model, {})
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker builds its own matcher, which is as large as the model."""
@@ -176,7 +175,7 @@ class Gallery:
     ) -> tuple[Any, list[Match]]:
         """The image's graph; and its best match, or with `every` all that reach the threshold, if any does."""
         threshold = threshold_for(self.method, threshold)
-        if every and not self.chain.finds_several:
+        if every and not self.chain.locates:
             raise ParameterError("finding every object needs a gallery of the pose method")
         graph = self.chain.graph(self.model, pixels)
         finds = list(islice(self.matcher.finds(graph, threshold), MAX_OBJECTS if every else 1))
@@ -184,6 +183,12 @@ class Gallery:
 
     def explain(self, image: ImageLike, picture: PathLike, threshold: float | None = None) -> Recognition:
         """`recognize`, and a picture of why: a PNG, or a GIF of the links as they bind."""
+        from common.drawing.figures import check_suffix
         from dylinkgm.recognizer.explanation import explain
 
-        return explain(self, image, Path(picture), threshold)
+        check_suffix(path := Path(picture), ".png", ".gif")
+        protect_inputs(path, [Path(image)] if isinstance(image, str | os.PathLike) else [])
+        pixels = images.read_image(image)
+        match = next(iter(self.matches(pixels, threshold)[1]), None)
+        explain(self.chain, self.model.views, pixels, match, path)
+        return match.recognition if match else Recognition()

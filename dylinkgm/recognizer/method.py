@@ -1,35 +1,59 @@
 """A method is a chain of stages. This says which steps a chain has, and builds models with them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
 
-from avq.indexing import sample_of
+from avq.pose.indexing import sample_of
 from common.batch import Batch, Failure
 from common.errors import DylinkError
 from common.files.images import Pixels
+from common.numerics.arrays import Array
 from common.parameters import Parameters
+from common.store import Record
 from common.views import View, Views
-from dylinkgm.matchers import Matcher
+from dylinkgm.classic.parameters import Matching
+from dylinkgm.matchers import Match, Matcher
 from dylinkgm.recognizer.photographs import Opened, Photograph
+from dylinkgm.traces import Trace
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from dylinkgm.sheet import Sheet
+
+
+class Enrolled(Protocol):
+    """What every method's model offers."""
+
+    @property
+    def views(self) -> Views: ...
+
+    def taken(self, indices: Array) -> Self: ...
+
+    def summary(self) -> dict[str, Any]: ...
+
 
 Studied = TypeVar("Studied")  # what a map learns from one view
 Map = TypeVar("Map")
 Part = TypeVar("Part")  # of a model: one view, labelled with the map
-Model = TypeVar("Model")
+Model = TypeVar("Model", bound=Enrolled)
 Graph = TypeVar("Graph")  # of an input
+Find = TypeVar("Find", bound=Match)
 
 NOTHING = "there is no image to enrol"
 
 
-class Method(ABC, Generic[Studied, Map, Part, Model, Graph]):
+class Method(ABC, Generic[Studied, Map, Part, Model, Graph, Find]):
     """Subclasses are frozen dataclasses of their stages' parameters."""
 
     name: ClassVar[str]
-    finds_several: ClassVar[bool]  # objects in one image
+    graph_type: ClassVar[type[Record]]
+    locates: ClassVar[bool]  # it says where an object is, so it can take boxes and find several objects
+    masks_views: ClassVar[bool]  # a view's alpha marks the object, and hides nothing
 
     @classmethod
     def recorded(cls, settings: Mapping[str, Any]) -> Self:
@@ -71,7 +95,23 @@ class Method(ABC, Generic[Studied, Map, Part, Model, Graph]):
         """Of an image to search."""
 
     @abstractmethod
-    def matcher(self, model: Model) -> Matcher[Graph]: ...
+    def matcher(self, model: Model, priors: Mapping[str, float]) -> Matcher[Graph, Find]: ...
+
+    @abstractmethod
+    def with_options(self, matching: Matching) -> tuple[Self, tuple[Parameters, ...]]:
+        """The method under the options of `dylinkgm match`, and the parameters that its traces record."""
+
+    def course(self, trace: Trace | None) -> dict[str, Any]:
+        """What `dylinkgm match` adds to an answer."""
+        return {}
+
+    @abstractmethod
+    def figure(self, model: Model) -> "Figure":
+        """The views with their nodes."""
+
+    @abstractmethod
+    def steps(self, sheet: "Sheet", find: Find) -> Iterator[str]:
+        """Draw how the find came about, step by step, and yield each step's caption."""
 
     def learned(self, views: list[Views], seed: int, batch: Batch) -> Model:
         """A model of these views, with a map of their own."""
@@ -99,7 +139,7 @@ class Method(ABC, Generic[Studied, Map, Part, Model, Graph]):
         return self.join(map, old, chain(first, parts))
 
 
-AnyMethod = Method[Any, Any, Any, Any, Any]
+AnyMethod = Method[Any, Any, Any, Any, Any, Any]
 
 
 @dataclass(frozen=True)

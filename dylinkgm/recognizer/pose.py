@@ -1,15 +1,16 @@
 """The pose method's chain of stages."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from avq import indexing
-from avq.parameters import Indexing, Learning
+from avq.parameters import Learning
+from avq.pose import indexing
+from avq.pose.parameters import Indexing
 from common.batch import Failure, attempt
 from common.errors import DylinkError
 from common.files.images import Pixels
@@ -17,27 +18,37 @@ from common.numerics.arrays import Bytes
 from common.parameters import Parameters, recorded
 from common.pose.constellations import PoseGraph, PoseModel, Subgraphs
 from common.pose.index import IndexMap
+from common.shell import cli
+from common.store import Record
 from common.views import Clues, Outline, View, Views
+from dylinkgm.classic.parameters import Matching
 from dylinkgm.pose import stability
-from dylinkgm.pose.matcher import PoseMatcher
+from dylinkgm.pose.matcher import Match, PoseMatcher
 from dylinkgm.pose.parameters import Rules, Stability
 from dylinkgm.recognizer.method import Method
 from dylinkgm.recognizer.photographs import Marking, Opened, Photograph
-from gtvq import framing, levels, regions
-from gtvq.parameters import Framing, Guessing, Levels
-from gtvq.regions import Region
-from sgmaker.constellations import pose_graph
-from sgmaker.parameters import Nodes
+from gtvq.pose import framing, levels, regions
+from gtvq.pose.parameters import Framing, Guessing, Levels
+from gtvq.pose.regions import Region
+from sgmaker.pose.constellations import pose_graph
+from sgmaker.pose.parameters import Nodes
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from dylinkgm.sheet import Sheet
 
 SAME_SHAPE = 0.02  # the most that a marked image's proportions may differ from the photograph's
 
 
 @dataclass(frozen=True)
-class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseGraph]):
+class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseGraph, Match]):
     """The default method. Pass one to `Gallery.enroll` to change any of its parameters."""
 
     name: ClassVar[str] = "pose"
-    finds_several: ClassVar[bool] = True
+    graph_type: ClassVar[type[Record]] = PoseGraph
+    locates: ClassVar[bool] = True
+    masks_views: ClassVar[bool] = True
     framing: Framing = Framing()
     guessing: Guessing = Guessing()
     stability: Stability = Stability()
@@ -133,5 +144,19 @@ class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseGraph]):
         scene = framing.frame(pixels, False, framing=self.framing)
         return pose_graph(levels.pyramid_of(scene, False, self.levels), self.nodes)
 
-    def matcher(self, model: PoseModel) -> PoseMatcher:
-        return PoseMatcher(model, rules=self.rules)
+    def matcher(self, model: PoseModel, priors: Mapping[str, float]) -> PoseMatcher:
+        return PoseMatcher(model, priors, self.rules)
+
+    def with_options(self, matching: Matching) -> tuple[Self, tuple[Parameters, ...]]:
+        cli.refuse_options(Matching, "applies to the classic method only")
+        return self, tuple(vars(self.rules).values())
+
+    def figure(self, model: PoseModel) -> "Figure":
+        from common.drawing.pose_graphs import model_figure
+
+        return model_figure(model)
+
+    def steps(self, sheet: "Sheet", find: Match) -> Iterator[str]:
+        from dylinkgm.pose.pictures import steps
+
+        return steps(sheet, find)

@@ -65,7 +65,7 @@ def _mistake(gallery: Gallery, found: Found, recognition: Recognition) -> dict[s
     views, view = gallery.model.views, None
     if recognition.best is not None:
         index = list(zip(views.names, views.sources, strict=True)).index((recognition.best, recognition.view or ""))
-        view = images.fitted(figures.seen(views[index], gallery.method == "pose"), THUMBNAIL)
+        view = images.fitted(figures.seen(views[index], gallery.chain.masks_views), THUMBNAIL)
     return {
         "image": images.flattened(images.brightened(images.fitted(images.read_image(found.path), THUMBNAIL))),
         "view": view,

@@ -11,7 +11,7 @@ import gtvq
 from avq.pictures import drawings as map_drawings
 from common.blocks import MiniBlock
 from common.drawing import figures
-from common.drawing.graph_drawing import model_figure
+from common.drawing.classic_graphs import model_figure
 from common.graphs import ModelGraph
 from common.maps import VectorMap
 from common.numerics.arrays import Array, unit

@@ -6,7 +6,8 @@ import pytest
 
 from common import blocks, graphs, maps, store
 from common.pose import constellations, index, pyramid
-from dylinkgm import Gallery, galleries, traces
+from dylinkgm import Gallery, traces
+from dylinkgm.recognizer import galleries
 from relational import invariants
 from tests.support import rows, toy
 

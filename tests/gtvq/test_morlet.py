@@ -13,7 +13,7 @@ from common.blocks import NO_LABEL, Block
 from common.errors import ParameterError
 from common.files import images
 from common.numerics import arrays
-from gtvq import morlet, quantisation, selection
+from gtvq.classic import morlet, quantisation, selection
 from tests.support import toy
 
 

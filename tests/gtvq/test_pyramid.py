@@ -7,7 +7,7 @@ from scipy import ndimage
 import gtvq
 from common.files import images
 from common.pose.pyramid import DIRECTIONS, MARGIN
-from sgmaker.pools import pools_of
+from sgmaker.pose.pools import pools_of
 from tests.drawn import pack
 from tests.support import scene, texture
 

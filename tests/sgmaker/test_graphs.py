@@ -14,7 +14,7 @@ from common.numerics.peaks import spaced
 from common.pose import constellations
 from common.pose.constellations import DIRECTION, LEVEL, TURN
 from experiments.stickville import drawings
-from sgmaker import sparse
+from sgmaker.classic import sparse
 from tests.support import texture
 
 POINTS = st.lists(st.tuples(st.integers(0, 60), st.integers(0, 60)), min_size=1, max_size=25, unique=True).map(np.array)

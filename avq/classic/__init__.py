@@ -1,0 +1,1 @@
+"""The dissertation's vector map (2.2.1)."""

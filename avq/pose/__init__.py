@@ -1,0 +1,1 @@
+"""The pose method's index map."""

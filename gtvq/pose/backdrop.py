@@ -1,0 +1,178 @@
+"""Telling an object from the plain backdrop that it was photographed on."""
+
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from common.files import images
+from common.files.images import Pixels
+from common.numerics.arrays import Array, Bytes, Mask
+from common.numerics.compiled import kernel
+from common.numerics.masks import border_of, without_specks
+from gtvq.pose.parameters import Framing
+
+RIM = 2  # pixels of the photograph over which an outline is blurred
+GRAIN = 3e-4  # a piece with less than this share of the picture is no print
+NARROWEST_BAR = 0.02  # of the picture's side
+WHOLE_SIDE = 0.95
+PAPER = 240  # white, of 255
+
+
+@dataclass(frozen=True)
+class Content:
+    backdrop: Bytes  # one colour
+    mask: Mask  # what differs from it
+
+
+@dataclass(frozen=True)
+class Bars:
+    between: Mask
+    is_filled: bool  # a rectangle fills the space between them, as in a letterbox
+
+
+def opaque(part: Pixels, whole: Pixels, behind: int | None = None) -> Bytes:
+    """8-bit grey or RGB, with the grey `behind` what is transparent.
+
+    Deeper pixels are stretched by the range of the `whole`, so that a dim photograph keeps its detail.
+    """
+    if images.has_alpha(part):
+        values = images.as_floats(part)
+        behind = contrasting(part) if behind is None else behind
+        return images.as_bytes(values[..., :-1] * values[..., -1:] + behind / 255 * (1 - values[..., -1:]))
+    if part.dtype == np.uint8:
+        return np.ascontiguousarray(part)
+    low, high = float(whole.min()) * (whole.shape[2] == 1), float(whole.max())
+    return images.as_bytes((part - low) / max(high - low, 1e-12))
+
+
+def contrasting(cut_out: Pixels) -> int:
+    """Black, or white if more of the object's edge would be lost on black than on white."""
+    values = images.as_floats(cut_out)
+    down, across = np.gradient(np.pad(values[..., -1], 1))
+    on_edge = np.hypot(down, across)[1:-1, 1:-1] * values[..., -1]
+    lost_on_black = np.exp(-4 * values[..., :-1].max(axis=2))
+    lost_on_white = np.exp(-4 * (1 - values[..., :-1].min(axis=2)))
+    return 255 * bool((on_edge * (lost_on_black - lost_on_white)).sum() > 0)
+
+
+def bars_of(picture: Bytes, framing: Framing) -> Bars | None:
+    """The strips of one plain colour along two opposite sides, if there are such."""
+    rows, cols, _ = picture.shape
+    differs = np.empty((rows, cols), np.bool_)
+    _differing(picture, picture[:1, :1].repeat(cols, axis=1), framing.plain_noise * int(picture.max()), differs)
+    between = np.zeros_like(differs)
+    for lines, marked in ((differs, between), (differs.T, between.T)):
+        used = np.flatnonzero(lines.mean(axis=1) > 0.02)
+        if len(used) > 4 * RIM and min(used[0], len(lines) - 1 - used[-1]) >= NARROWEST_BAR * len(lines):
+            inner = slice(used[0] + RIM, used[-1] + 1 - RIM)
+            marked[inner] = True
+            sides = lines[inner][0], lines[inner][-1], lines[inner, 0], lines[inner, -1]
+            return Bars(between, is_filled=all(side.mean() > framing.bar_edge for side in sides))
+    return None
+
+
+def content_of(picture: Bytes, shaded: bool, framing: Framing) -> Content | None:
+    """None unless the border of the (rows, cols, 1 or 3) picture is plain, and something differs from it.
+
+    A `shaded` backdrop may change smoothly, as lamps and lenses make it.
+    """
+    rows, cols, channels = picture.shape
+    border = border_of(picture).astype(np.int16)
+    span = int(picture.max()) - int(picture.min())
+    colour = np.sort(border, axis=0)[len(border) // 2].astype(np.uint8)
+    noise = _noise(border - colour, framing)
+    expected = colour[None].repeat(cols, axis=0)
+    if shaded and noise > 1:
+        expected = _shading(border, rows, cols, framing)
+        noise = _noise(border - border_of(expected), framing)
+    if noise > framing.plain_noise * span:
+        return None
+    mask = np.empty((rows, cols), np.bool_)
+    _differing(picture, expected.reshape(-1, cols, channels), framing.faintest * span + 3 * noise, mask)
+    return Content(colour, mask) if mask.any() else None
+
+
+def _noise(residuals: Array, framing: Framing) -> float:
+    return float(np.sort(np.abs(residuals).max(axis=1))[int(framing.plain_share * len(residuals))])
+
+
+def _shading(border: Array, rows: int, cols: int, framing: Framing) -> Bytes:
+    """The quadratic surface that fits the border, leaving out what fits worst."""
+    y, x = np.meshgrid(*(np.linspace(-1, 1, side, dtype=np.float32) for side in (rows, cols)), indexing="ij")
+    terms = np.dstack([np.ones_like(x), x, y, x * y, x * x, y * y])
+    on_border, residuals = border_of(terms), border - np.median(border, axis=0)
+    for _ in range(4):
+        fitting = np.abs(residuals).max(axis=1) <= 2 * _noise(residuals, framing)
+        weights = np.linalg.lstsq(on_border[fitting], border[fitting].astype(np.float32))[0]
+        residuals = border - on_border @ weights
+    return np.asarray((terms @ weights + 0.5).clip(0, 255), np.uint8)
+
+
+@kernel
+def _differing(picture: Bytes, expected: Bytes, tolerance: float, mask: Mask) -> None:
+    """`expected` has the picture's rows, or one row for all."""
+    last = picture.shape[2] - 1
+    for row in range(picture.shape[0]):
+        seen, wanted = picture[row], expected[min(row, len(expected) - 1)]
+        for col in range(picture.shape[1]):
+            first = abs(np.int32(seen[col, 0]) - np.int32(wanted[col, 0]))
+            second = abs(np.int32(seen[col, last // 2]) - np.int32(wanted[col, last // 2]))
+            third = abs(np.int32(seen[col, last]) - np.int32(wanted[col, last]))
+            mask[row, col] = max(first, second, third) > tolerance
+
+
+def solid(mask: Mask) -> Mask:
+    """`mask` without its specks and with its holes filled. `binary_fill_holes` takes several times as long."""
+    from scipy.ndimage import label
+
+    gaps, _ = label(np.pad(~without_specks(mask), 1, constant_values=True))
+    return np.asarray(gaps[1:-1, 1:-1] != gaps[0, 0])
+
+
+def is_in_pieces(mask: Mask, framing: Framing) -> bool:
+    """As letters are, and the parts of an object that has the backdrop's colour between them."""
+    from scipy.ndimage import label
+
+    gaps, _ = label(np.pad(~mask, 1, constant_values=True))
+    pieces, _ = label(gaps != gaps[0, 0], np.ones((3, 3)))
+    areas = np.bincount(pieces.ravel())[1:]
+    return bool(areas[areas > GRAIN * mask.size].sum() - areas.max() > framing.pieces_from * areas.sum())
+
+
+def is_held(mask: Mask, framing: Framing) -> bool:
+    """Whether something narrow, such as an arm or a stand, reaches in from one side of the frame."""
+    contacts = sorted(side.mean() for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
+    return bool(contacts[-2] == 0 and 0 < contacts[-1] < framing.widest_arm)
+
+
+def has_horizon(content: Content) -> bool:
+    """Whether something runs right across the frame, as a table's edge does before a wall.
+
+    On pure white or black that may be a tightly cropped object, unless it also covers a whole side.
+    """
+    mask = content.mask
+    top, bottom, left, right = (side.mean() for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
+    is_pure = content.backdrop.min() >= PAPER or content.backdrop.max() <= 255 - PAPER
+    runs_across = min(top, bottom) > 0 or min(left, right) > 0
+    return bool(runs_across and (not is_pure or max(top, bottom, left, right) > WHOLE_SIDE))
+
+
+def is_flat(colours: Bytes, framing: Framing) -> bool:
+    """Whether (pixels, 3) colours are those of a drawing: a few, with no shading."""
+    counts = np.bincount(np.ravel_multi_index(tuple(colours.T // 8), (32, 32, 32)))
+    return bool(np.sort(counts)[-3:].sum() > framing.flat_from * len(colours))
+
+
+def matte(picture: Bytes, mask: Bytes, zoom: float) -> Bytes:
+    """A `mask` takes in the rim, where pixels are part backdrop. This says how much of each is object.
+
+    Without it, the object would bring a fringe of its old backdrop to every other one.
+    """
+    from scipy.ndimage import maximum_filter, minimum_filter
+
+    width = 2 * math.ceil(RIM * max(zoom, 1)) + 1
+    contrast = functools.reduce(np.maximum, np.abs(np.moveaxis(picture - picture[0, 0].astype(np.int16), 2, 0)))
+    share = contrast / np.maximum(maximum_filter(contrast, width), 1)
+    return np.asarray(np.maximum(minimum_filter(mask, width), (share * maximum_filter(mask, 3)).astype(np.uint8)))

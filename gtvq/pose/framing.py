@@ -1,0 +1,90 @@
+"""From a photograph of any size to the picture that a pyramid is built on."""
+
+import math
+
+import numpy as np
+
+from common.files import images
+from common.files.images import Pixels
+from common.numerics.arrays import Bytes
+from common.pose.pyramid import MARGIN
+from common.views import Outline, View
+from gtvq.pose import backdrop, regions
+from gtvq.pose.parameters import Framing, Guessing
+from gtvq.pose.regions import Region
+
+GREY_SPREAD = 2  # a picture whose channels never differ by more has no colour
+
+
+def frame(
+    pixels: Pixels,
+    is_model: bool,
+    name: str = "",
+    source: str = "",
+    framing: Framing = Framing(),
+    guessing: Guessing = Guessing(),
+) -> View:
+    """Find the object to enrol, or the scene to search; scale it, and put a margin round it.
+
+    The picture is grey or RGB. A model's has an alpha channel too, which marks the object, unless it is all object.
+    """
+    pixels = images.without_idle_alpha(pixels)
+    if is_model:
+        return view_of(pixels, regions.object_in(regions.survey(pixels, framing), guessing), name, source, framing)
+    region = regions.scene_in(pixels, framing)
+    zoom = min(max(_zoom_as_view(region, framing), 1), _zoom_within(region, framing.scene_side, framing.longest_scene))
+    return View(name, source, *_resampled(pixels, region, zoom))
+
+
+def view_of(pixels: Pixels, region: Region, name: str, source: str, framing: Framing) -> View:
+    """The view to enrol of this region."""
+    zoom = _zoom_as_view(region, framing)
+    picture, box = _resampled(pixels, region, zoom)
+    if region.mask is not None:
+        rows, cols = (side - 2 * MARGIN for side in picture.shape[:2])
+        mask = np.pad(images.resized(region.mask[..., None] * np.uint8(255), rows, cols)[..., 0], MARGIN)
+        if region.outlined_by is Outline.BACKDROP:
+            mask = backdrop.matte(picture, mask, zoom)
+        picture = np.dstack([picture, mask])
+    return View(name, source, picture, box, region.outlined_by and region.outlined_by.value)
+
+
+def _zoom_as_view(region: Region, framing: Framing) -> float:
+    """Somewhat larger than the photograph has it, because the wavelet is too long for its finest detail."""
+    side = math.sqrt(math.prod(region.shape))
+    enlarged = max(framing.enlargement, framing.smallest_view / side)
+    return min(enlarged, _zoom_within(region, framing.largest_view, framing.longest_view))
+
+
+def _zoom_within(region: Region, side: int, longest: int) -> float:
+    """The largest that keeps to the area of a square with this `side`, and to the `longest` side."""
+    return min(side / math.sqrt(math.prod(region.shape)), longest / max(region.shape))
+
+
+def _resampled(pixels: Pixels, region: Region, zoom: float) -> tuple[Bytes, np.ndarray]:
+    """The region's picture with its margin, and the box of that in the photograph."""
+    height, width = region.shape
+    rows, cols = max(1, round(height * zoom)), max(1, round(width * zoom))
+    behind = None if region.backdrop is None else int(region.backdrop[0])
+    picture = backdrop.opaque(images.resized(pixels[region.rows, region.cols], rows, cols), pixels, behind)
+    picture = with_margin(picture, region.backdrop)
+    if picture.shape[2] == 3 and not _has_colour(picture):
+        picture = np.ascontiguousarray(picture[..., 1:2])
+    across, down = MARGIN * width / cols, MARGIN * height / rows
+    box = region.cols.start - across, region.rows.start - down, width + 2 * across, height + 2 * down
+    return picture, np.array(box, np.float64)
+
+
+def _has_colour(picture: Bytes) -> bool:
+    sample = picture[::3, ::3].astype(np.int16)
+    return bool(max(np.abs(sample[..., channel] - sample[..., 1]).max() for channel in (0, 2)) > GREY_SPREAD)
+
+
+def with_margin(picture: Bytes, colour: Bytes | None = None) -> Bytes:
+    """Of this colour, or else of the pixels along the edge."""
+    if colour is None:
+        return np.pad(picture, ((MARGIN, MARGIN), (MARGIN, MARGIN), (0, 0)), mode="edge")
+    rows, cols, _ = picture.shape
+    padded = colour[None, None].repeat(cols + 2 * MARGIN, axis=1).repeat(rows + 2 * MARGIN, axis=0)
+    padded[MARGIN:-MARGIN, MARGIN:-MARGIN] = picture
+    return padded

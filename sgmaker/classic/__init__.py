@@ -1,0 +1,1 @@
+"""The dissertation's sparse graphs (chapter 3)."""

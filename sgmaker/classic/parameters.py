@@ -1,0 +1,26 @@
+"""The options of appendix I, with the values of section 5.2."""
+
+from dataclasses import dataclass
+
+from common.errors import ParameterError
+from common.parameters import Parameters, option
+
+
+@dataclass(frozen=True)
+class Sampling(Parameters):
+    threshold: float = option(30.0, "Percent of the saliency's range that a node must reach.", 0, 100)
+    rho: float = option(0.7, "Weight of continuity against error in Eq. 3.3; the dialog's Lambda.", 0, 1)
+    gamma_radius: float = option(5.0, "How far a node may move on the Gamma array, in pixels.", 0, 64)
+    median_of: str = option("saliency", "The array that is median-filtered.", choices=("saliency", "gamma"))
+    median_size: int = option(3, "Side of the median filter.", 1, 15)
+    median_passes: int = option(2, "Applications of the median filter.", 0, 100)
+    standard_size: float = option(100.0, "Longer side of the object that distances are given for.", 1, 100_000)
+    min_distance: float = option(5.0, "Least distance between nodes.", 0, 100_000)
+    max_distance: float = option(30.0, "Longest edge, once a node has its fewest neighbours.", 0, 100_000)
+    min_neighbours: int = option(3, "Fewest edges into a node.", 0, 256)
+    max_neighbours: int = option(8, "Most edges into a node.", 1, 256)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.min_neighbours > self.max_neighbours:
+            raise ParameterError("--min-neighbours must not exceed --max-neighbours")

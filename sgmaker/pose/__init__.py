@@ -1,0 +1,1 @@
+"""The pose method's nodes and their constellations."""
