@@ -1,4 +1,4 @@
-"""Every public Python call, and the share of each stage's time that its files take."""
+"""Every public Python call."""
 
 from collections.abc import Callable, Iterator
 from copy import copy

@@ -114,15 +114,15 @@ def _write_fields(group: hdf5.Group, record: Any) -> None:
         if (value := getattr(record, name := each.name)) is None:
             continue
         if kind in hdf5.SCALARS:
-            group.write_attribute(name, kind, as_utf8(value) if kind is str else value)
+            group.attrs.create(name, as_utf8(value) if kind is str else value, dtype=hdf5.SCALARS[kind])
         elif kind == tuple[str, ...]:
-            group.write_texts(name, [as_utf8(text) for text in value])
+            group[name] = np.array([as_utf8(text) for text in value], hdf5.SCALARS[str])
         elif kind == Sequence[Bytes]:
-            group.write_streams(name, value)
+            hdf5.write_streams(group.create_group(name), value)
         elif is_dataclass(kind):
-            _write_fields(group.new_group(name), value)
+            _write_fields(group.create_group(name), value)
         else:
-            group.write_array(name, value)
+            hdf5.write_array(group, name, value)
 
 
 class _Reading(NamedTuple):
@@ -137,21 +137,21 @@ def _read_fields(group: hdf5.Group, record_type: Any, reading: _Reading) -> Any:
         name = each.name
         if upgrade := UPGRADES.get(reading.version, {}).get((record_type.__name__, name)):
             values[name] = upgrade(group)
-        elif each.default is None and not group.has(name):
+        elif each.default is None and name not in group and name not in group.attrs:
             continue
         elif kind in hdf5.SCALARS:
-            values[name] = group.attribute(name, kind)
+            values[name] = hdf5.attribute(group, name, kind)
         elif kind == tuple[str, ...]:
-            values[name] = group.texts(name)
+            values[name] = tuple(group[name].asstr()[()])
         elif kind == Sequence[Bytes]:
-            values[name] = group.streams(name, mapped=not reading.pictures)
+            values[name] = hdf5.streams(group[name], mapped=not reading.pictures)
         elif is_dataclass(kind):
-            values[name] = _read_fields(group.group(name), kind, reading)
+            values[name] = _read_fields(group[name], kind, reading)
         elif kind not in _DTYPES:
-            values[name] = group.array(name)
+            values[name] = hdf5.array(group, name)
         else:  # another tool may have saved it in double precision
             streams = reading.streaming and "streamed" in each.metadata
-            array = group.array_on_disk(name, _DTYPES[kind]) if streams else group.array(name)
+            array = hdf5.array_on_disk(group, name, _DTYPES[kind]) if streams else hdf5.array(group, name)
             values[name] = (
                 array if isinstance(array, Strips) else array.astype(_DTYPES[kind], casting="same_kind", copy=False)
             )
@@ -164,9 +164,9 @@ class File:
     def __init__(self, path: Path, group: hdf5.Group) -> None:
         self.path, self._group = path, group
         with self._as_damage():
-            if not (group.has("kind") and group.has("format_version")):
+            if not {"kind", "format_version"} <= group.attrs.keys():
                 raise DylinkError(f"{path}: an HDF5 file, but not one of dylink's")
-            if (version := group.attribute("format_version", int)) > FORMAT_VERSION:
+            if (version := hdf5.attribute(group, "format_version", int)) > FORMAT_VERSION:
                 raise DylinkError(
                     f"{path}: has format version {version} and this dylink reads up to {FORMAT_VERSION}; upgrade it"
                 )
@@ -197,7 +197,7 @@ class File:
     def _as_damage(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, RuntimeError, KeyError, TypeError, ValueError, IndexError) as error:
+        except (OSError, RuntimeError, KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
             raise DylinkError(f"{self.path}: the file is damaged ({error})") from error
 
 

@@ -32,7 +32,7 @@ class _CutFromCanvases(Sequence[Bytes]):
 
 def _pictures(views: hdf5.Group) -> Sequence[Bytes]:
     """As written, a chunk is one deflated canvas. Another tool may have repacked them."""
-    dataset = views.dataset("pictures")
+    dataset = views["pictures"]
     count, *canvas = dataset.shape
     if dataset.dtype != np.uint8:
         raise TypeError("the pictures are not of 8 bits")
@@ -46,11 +46,11 @@ def _pictures(views: hdf5.Group) -> Sequence[Bytes]:
                 return bytes(packed)
         return zlib.compress(dataset[index].tobytes(), 1)
 
-    return _CutFromCanvases(tuple(canvas), tuple(map(chunk, range(count))), views.array("shapes"))
+    return _CutFromCanvases(tuple(canvas), tuple(map(chunk, range(count))), hdf5.array(views, "shapes"))
 
 
 def _blank_for_each(views: hdf5.Group) -> tuple[str, ...]:
-    return ("",) * len(views.dataset("names"))
+    return ("",) * len(views["names"])
 
 
 # For each earlier version: the (class, field) that it differs in, and how to get today's value from the class's group.
