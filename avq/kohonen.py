@@ -1,14 +1,32 @@
 """Kohonen's learning rule, Eq. 2.3 to 2.7."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from avq.parameters import Learning
 from common.numerics.arrays import Array, Floats, Ints, aligned
 from common.numerics.compiled import inlined, kernel
-from common.numerics.lanes import load, store, total
+from common.numerics.short_vectors import WIDTH, load, store, total
 from common.shell import console
 
 STEPS_AT_ONCE = 50_000
+
+
+class _Grid(NamedTuple):
+    """The map, and its units' neighbourhood."""
+
+    units: Floats  # (size², d), `_padded`
+    size: int
+    wraps: bool
+    offsets: Ints  # (neighbours, 2)
+    weights: Floats
+
+
+class _Steps(NamedTuple):
+    samples: Array  # the index of each step's
+    gains: Floats  # at the winner
+    errors: Floats  # filled in: the winner's distance
 
 
 def neighbourhood(size: int, radius: float, wrap: bool) -> tuple[Ints, Floats]:
@@ -37,7 +55,7 @@ def learn(
     """
     size, _, depth = start.shape
     units, samples = _padded(start.reshape(-1, depth)), _padded(samples)
-    offsets, weights = neighbourhood(size, learning.radius, learning.wrap)
+    grid = _Grid(units, size, learning.wrap, *neighbourhood(size, learning.radius, learning.wrap))
     count, window = learning.iterations, learning.error_window
     sums = np.zeros(-(-count // window))
     rounds = range(0, count, STEPS_AT_ONCE)
@@ -45,7 +63,7 @@ def learn(
         steps = np.arange(first, min(first + STEPS_AT_ONCE, count))
         order = rng.integers(len(samples), size=len(steps))
         gains, errors = peak_gains(strengths[order], steps, learning), np.empty(len(steps), np.float32)
-        _learn(units, size, learning.wrap, offsets, weights, samples, order, gains, errors)
+        _learn(grid, samples, _Steps(order, gains, errors))
         partial = np.bincount(steps // window - first // window, errors)
         sums[first // window :][: len(partial)] += partial
     lengths = np.minimum(window, count - window * np.arange(len(sums)))
@@ -53,8 +71,8 @@ def learn(
 
 
 def _padded(vectors: Array) -> Floats:
-    """(n, d) float32 vectors, with zeros appended to make d a multiple of 16."""
-    rows = aligned(len(vectors), vectors.shape[1] + -vectors.shape[1] % 16)
+    """(n, d) float32 vectors, with zeros appended to make d a multiple of WIDTH."""
+    rows = aligned(len(vectors), vectors.shape[1] + -vectors.shape[1] % WIDTH)
     rows[:, : vectors.shape[1]], rows[:, vectors.shape[1] :] = vectors, 0
     return rows
 
@@ -65,10 +83,10 @@ def _nearest(units: Floats, jets: Floats, index: int) -> tuple[int, float]:
     depth = units.shape[1]
     winner, least = 0, np.float32(3e38)
     for unit in range(len(units)):
-        difference = load(units, unit * depth, 16) - load(jets, index * depth, 16)
+        difference = load(units, unit * depth, WIDTH) - load(jets, index * depth, WIDTH)
         squares = difference * difference
-        for at in range(16, depth, 16):
-            difference = load(units, unit * depth + at, 16) - load(jets, index * depth + at, 16)
+        for at in range(WIDTH, depth, WIDTH):
+            difference = load(units, unit * depth + at, WIDTH) - load(jets, index * depth + at, WIDTH)
             squares = squares + difference * difference
         distance = total(squares)
         if distance < least:
@@ -77,30 +95,25 @@ def _nearest(units: Floats, jets: Floats, index: int) -> tuple[int, float]:
 
 
 @kernel
-def _learn(
-    units: Floats,
-    size: int,
-    wrap: bool,
-    offsets: Ints,
-    weights: Floats,
-    samples: Floats,
-    order: Array,
-    gains: Floats,
-    errors: Floats,
-) -> None:
+def _learn(grid: _Grid, samples: Floats, steps: _Steps) -> None:
     """Eq. 2.5 and Eq. 2.6: the winner and its neighbourhood, and no others, move towards each sample in turn."""
-    depth = units.shape[1]
-    for step in range(len(order)):
-        winner, errors[step] = _nearest(units, samples, order[step])
+    size = grid.size
+    for step, sample in enumerate(steps.samples):
+        winner, steps.errors[step] = _nearest(grid.units, samples, sample)
         top, left = divmod(winner, size)
-        for neighbour in range(len(offsets)):
-            row, col = top + offsets[neighbour, 0], left + offsets[neighbour, 1]
-            if wrap:
+        for neighbour in range(len(grid.offsets)):
+            row = top + grid.offsets[neighbour, 0]
+            col = left + grid.offsets[neighbour, 1]
+            if grid.wraps:
                 row += size * ((row < 0) - (row >= size))
                 col += size * ((col < 0) - (col >= size))
             if 0 <= row < size and 0 <= col < size:
-                alpha = gains[step] * weights[neighbour]
-                for at in range(0, depth, 16):
-                    vector = load(units, (row * size + col) * depth + at, 16)
-                    towards = load(samples, order[step] * depth + at, 16) - vector
-                    store(units, (row * size + col) * depth + at, vector + towards * alpha)
+                _move(grid.units[row * size + col], samples[sample], steps.gains[step] * grid.weights[neighbour])
+
+
+@inlined
+def _move(unit: Floats, sample: Floats, alpha: float) -> None:
+    """unit += alpha · (sample − unit)"""
+    for at in range(0, len(unit), WIDTH):
+        vector = load(unit, at, WIDTH)
+        store(unit, at, vector + (load(sample, at, WIDTH) - vector) * alpha)

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from common.files.images import ImageLike
 from common.numerics.arrays import Array, Floats
-from common.numerics.compiled import kernel
+from common.numerics.compiled import inlined, kernel
 from relational.parameters import Comparison, Preparation
 from relational.preparation import Pattern, moments, prepare
 
@@ -96,31 +96,35 @@ def _refined(first: Field, second: Field, poses: Array) -> tuple[Array, Array]:
 
 @kernel
 def _linearise(points: Array, weights: Floats, field: Floats, poses: Array, overlaps: Array, systems: Array) -> None:
-    """For each pose: the share of `weights` that `field` covers, and the normal equations of their difference."""
+    """For each pose: Σ min(field, weight) / Σ weight, and the (4, 5) normal equations of Σ (field − weight)².
+
+    The unknowns are the real and imaginary parts of the factor, and then of the landing.
+    """
     for index in range(len(poses)):
-        system, total = systems[index], 0.0
-        for point in range(len(points)):
-            p, total = points[point], total + weights[point]
-            q = poses[index, 0] * p + poses[index, 1]
-            if not (0 <= q.real < field.shape[0] - 1 and 0 <= q.imag < field.shape[1] - 1):
+        total = 0.0
+        for point, weight in zip(points, weights):  # noqa: B905 - numba has no `strict`
+            total += weight
+            place = poses[index, 0] * point + poses[index, 1]
+            if not (0 <= place.real < field.shape[0] - 1 and 0 <= place.imag < field.shape[1] - 1):
                 continue
-            row, col = int(q.real), int(q.imag)
-            upper_slope, lower_slope = (
-                field[row, col + 1] - field[row, col],
-                field[row + 1, col + 1] - field[row + 1, col],
-            )
-            upper = field[row, col] + upper_slope * (q.imag - col)
-            down = field[row + 1, col] + lower_slope * (q.imag - col) - upper
-            value, across = (upper + down * (q.real - row), upper_slope + (lower_slope - upper_slope) * (q.real - row))
-            overlaps[index] += min(value, weights[point])
-            terms = (
-                down * p.real + across * p.imag,
-                across * p.real - down * p.imag,
-                down,
-                across,
-                weights[point] - value,
-            )
+            value, down, across = _with_slopes(field, place.real, place.imag)
+            overlaps[index] += min(value, weight)
+            by_zoom = down * point.real + across * point.imag
+            by_turn = across * point.real - down * point.imag
+            terms = by_zoom, by_turn, down, across, weight - value
             for one in range(4):
                 for other in range(5):
-                    system[one, other] += terms[one] * terms[other]
+                    systems[index, one, other] += terms[one] * terms[other]
         overlaps[index] /= total
+
+
+@inlined
+def _with_slopes(field: Floats, y: float, x: float) -> tuple[float, float, float]:
+    """The bilinear value, and its derivatives down and across."""
+    row, col = int(y), int(x)
+    upper_slope = field[row, col + 1] - field[row, col]
+    lower_slope = field[row + 1, col + 1] - field[row + 1, col]
+    upper = field[row, col] + upper_slope * (x - col)
+    lower = field[row + 1, col] + lower_slope * (x - col)
+    across = upper_slope + (lower_slope - upper_slope) * (y - row)
+    return upper + (lower - upper) * (y - row), lower - upper, across

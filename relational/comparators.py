@@ -5,15 +5,18 @@ detail's own few pixels: of 2·min(t, s) − s for the absolute difference, and 
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from common.numerics.arrays import Array, Floats, Ints, starts_of
 from common.numerics.compiled import inlined, kernel
-from common.numerics.lanes import Lanes, load, maximum, minimum, store
+from common.numerics.short_vectors import WIDTH, Vector, load, maximum, minimum, store
 from relational.transformations import Transformed
 
-TILE_ROWS, TILE_COLS = 4, 16  # shifts that the kernel takes together
+TILE_ROWS, TILE_COLS = 4, WIDTH  # shifts that the kernel takes together
+
+assert TILE_ROWS == 4  # `_overlaps` keeps that many rows in registers
 
 
 @dataclass(frozen=True)
@@ -72,71 +75,65 @@ class Comparator:
         sums = np.zeros((rows + self.reach + TILE_ROWS, cols + self.reach + TILE_COLS), np.float32)
         offsets = self.points @ np.array([canvas.shape[1], 1])
         losses, needs = (self.losses, self.needs) if thresholded else (0 * self.losses, 0 * self.needs)
-        _accumulate(
-            canvas,
-            canvas.cumsum(axis=0, dtype=np.float64).cumsum(axis=1),
-            margin,
-            offsets,
-            self.values,
-            self.starts,
-            self.boxes,
-            self.kind == "absolute",
-            self.gain,
-            losses,
-            needs,
-            self.reach,
-            sums,
-        )
+        details = _Details(offsets, self.values, self.starts, self.boxes, losses, needs, self.reach)
+        masses = canvas.cumsum(axis=0, dtype=np.float64).cumsum(axis=1)
+        _accumulate(_Canvas(canvas, masses, margin), details, self.kind == "absolute", self.gain, sums)
         return Section(sums[: rows + self.reach, : cols + self.reach], pattern.corner - self.reach)
 
 
-@inlined
-def _compared(canvas: Floats, at: int, value: float, by_minimum: bool) -> Lanes:
-    return minimum(load(canvas, at, 16), value) if by_minimum else load(canvas, at, 16) * value
+class _Canvas(NamedTuple):
+    values: Floats  # t, with a margin of zeros
+    masses: Array  # its integral image
+    margin: int
 
 
-@inlined
-def _add(sums: Floats, at: int, overlap: Lanes, gain: float, loss: float) -> None:
-    store(sums, at, load(sums, at, 16) + maximum(overlap * gain - loss, 0.0))
+class _Details(NamedTuple):
+    offsets: Array  # of each pixel on the canvas, at the shift 0
+    values: Floats
+    starts: Ints  # of each detail's pixels
+    boxes: Ints  # (details, 4): top, left, bottom and right
+    losses: Floats
+    needs: Array
+    reach: int  # the last row or column of any
 
 
 @kernel
-def _accumulate(
-    canvas: Floats,
-    masses: Array,
-    margin: int,
-    offsets: Array,
-    values: Floats,
-    starts: Ints,
-    boxes: Ints,
-    by_minimum: bool,
-    gain: float,
-    losses: Floats,
-    needs: Array,
-    reach: int,
-    sums: Floats,
-) -> None:
-    """Add each detail's α to `sums`. `masses` is the canvas's integral image."""
-    width, across = canvas.shape[1], sums.shape[1]
-    for detail in range(len(boxes)):
-        top, left, bottom, right = boxes[detail, 0], boxes[detail, 1], boxes[detail, 2], boxes[detail, 3]
-        for row in range(margin - bottom, len(canvas) - margin - top, TILE_ROWS):
-            for col in range(margin - right, width - margin - left, TILE_COLS):
-                above, below = masses[row + top - 1], masses[row + bottom + TILE_ROWS - 1]
+def _accumulate(canvas: _Canvas, details: _Details, by_minimum: bool, gain: float, sums: Floats) -> None:
+    """sums[j] += Σ over details of max(gain · overlap(j) − loss, 0), for every shift j, a tile of them at a time."""
+    rows, cols = canvas.values.shape
+    across = sums.shape[1]
+    for detail in range(len(details.boxes)):
+        box = details.boxes[detail]
+        top, left, bottom, right = box[0], box[1], box[2], box[3]
+        for row in range(canvas.margin - bottom, rows - canvas.margin - top, TILE_ROWS):
+            for col in range(canvas.margin - right, cols - canvas.margin - left, TILE_COLS):
+                above, below = canvas.masses[row + top - 1], canvas.masses[row + bottom + TILE_ROWS - 1]
                 first, last = col + left - 1, col + right + TILE_COLS - 1
-                if below[last] - below[first] - above[last] + above[first] <= needs[detail]:
+                if below[last] - below[first] - above[last] + above[first] <= details.needs[detail]:
                     continue
-                a = b = c = d = load(canvas, 0, 16)  # zeros
-                for pixel in range(np.uint64(starts[detail]), np.uint64(starts[detail + 1])):
-                    at, value = row * width + col + offsets[pixel], values[pixel]
-                    a, b = (
-                        a + _compared(canvas, at, value, by_minimum),
-                        b + _compared(canvas, at + width, value, by_minimum),
-                    )
-                    c = c + _compared(canvas, at + 2 * width, value, by_minimum)
-                    d = d + _compared(canvas, at + 3 * width, value, by_minimum)
-                at = (row - margin + reach) * across + col - margin + reach
-                _add(sums, at, a, gain, losses[detail])
-                _add(sums, at + across, b, gain, losses[detail])
-                _add(sums, at + 2 * across, c, gain, losses[detail])
-                _add(sums, at + 3 * across, d, gain, losses[detail])
+                overlaps = _overlaps(canvas.values, row * cols + col, details, detail, by_minimum)
+                corner = (row - canvas.margin + details.reach) * across + col - canvas.margin + details.reach
+                for down in range(TILE_ROWS):
+                    at = corner + down * across
+                    alpha = maximum(overlaps[down] * gain - details.losses[detail], 0.0)
+                    store(sums, at, load(sums, at, WIDTH) + alpha)
+
+
+@inlined
+def _overlaps(canvas: Floats, shift: int, details: _Details, detail: int, by_minimum: bool) -> tuple[Vector, ...]:
+    """Σ min(t, s), or Σ t · s, over a detail's pixels: for each row of the tile that starts at this `shift`."""
+    width = canvas.shape[1]
+    first = second = third = fourth = load(canvas, 0, WIDTH)  # the margin's zeros
+    for pixel in range(np.uint64(details.starts[detail]), np.uint64(details.starts[detail + 1])):
+        at = shift + details.offsets[pixel]
+        value = details.values[pixel]
+        first = first + _compared(canvas, at, value, by_minimum)
+        second = second + _compared(canvas, at + width, value, by_minimum)
+        third = third + _compared(canvas, at + 2 * width, value, by_minimum)
+        fourth = fourth + _compared(canvas, at + 3 * width, value, by_minimum)
+    return first, second, third, fourth
+
+
+@inlined
+def _compared(canvas: Floats, at: int, value: float, by_minimum: bool) -> Vector:
+    return minimum(load(canvas, at, WIDTH), value) if by_minimum else load(canvas, at, WIDTH) * value

@@ -15,7 +15,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # In kernels these keep arithmetic in float32 and an index from being compiled as a constant.
 single = cast(Callable[[float], float], np.float32)
-whole = cast(Callable[[Any], int], np.int64)
+integer = cast(Callable[[Any], int], np.int64)
 
 _OPTIONS = {
     "nogil": True,

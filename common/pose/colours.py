@@ -6,7 +6,7 @@ import numpy as np
 
 from common.numerics.arrays import Bytes, Ints, SignedBytes
 from common.numerics.compiled import inlined, kernel, single
-from common.numerics.lanes import bilinear, lane, load
+from common.numerics.short_vectors import bilinear, lane, load
 from common.pose.poses import Pose, level_shift, local_map
 from common.pose.pyramid import on_field
 

@@ -1,23 +1,29 @@
 """The pose method's vector map: a basis for labels, and two levels of units that index them (6.2.7)."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from common.numerics.arrays import Array, Bytes, Floats, Ints, SignedBytes, aligned, aligned_copy
-from common.numerics.compiled import inlined, kernel
-from common.numerics.lanes import Lanes, empty_ranking, load, ranked, squared_distance, store, total
+from common.numerics.arrays import Array, Bytes, Floats, Ints, SignedBytes, aligned_copy
+from common.numerics.compiled import inlined, kernel, single
+from common.numerics.short_vectors import Vector, empty_ranking, load, ranked, squared_distance, store, total
 from common.store import Record
 
 RAW_SIZE = 156  # a constellation: 13 points of 12 directions
 RAW_NORM = 255  # its Euclidean length, as uint8
-LABEL_SIZE = 48  # `_project` is written for three times 16
+THIRD = 16  # of a label is one short vector
+LABEL_SIZE = 48
 LABEL_NORM = 200  # a label's Euclidean length, as int8
 UNRELATED = 2 * LABEL_NORM**2  # the squared distance at which two labels' similarity, their cosine, is 0
 BEAM = 3  # units of the upper level whose own maps are searched
 MAX_UNITS = 256  # of one map
-ITEMS = 2**14
+ITEMS = 2**14  # that one ranking can tell apart
+RANKED = 8  # the most units that are ranked for a label
+
+assert LABEL_SIZE == 3 * THIRD
+assert BEAM <= RANKED
+assert BEAM * MAX_UNITS <= ITEMS
 
 
 @dataclass(frozen=True)
@@ -55,47 +61,73 @@ class IndexMap(Record):
         }
 
 
-def project(constellations: Bytes, mean: Floats, basis: Floats) -> Array:
+class _Projection(NamedTuple):
+    offset: Floats  # (LABEL_SIZE,): what the mean constellation projects to, negated
+    basis: Floats  # (RAW_SIZE, LABEL_SIZE)
+
+
+class _Pair(NamedTuple):
+    """Scratch for two nodes."""
+
+    first: Floats  # (RAW_SIZE,): its constellation
+    second: Floats
+    label: Floats  # (LABEL_SIZE,) before it is rounded
+
+
+def project(constellations: Bytes, mean: Floats, basis: Floats) -> SignedBytes:
+    """label = (constellation − RAW_NORM · mean) · basis, at the length LABEL_NORM."""
     labels = np.empty((len(constellations), LABEL_SIZE), np.int8)
-    _project(constellations, -RAW_NORM * (mean @ basis), aligned_copy(basis), labels, aligned(3, RAW_SIZE + 4))
+    projection = _Projection(-RAW_NORM * (mean @ basis), aligned_copy(basis))
+    _project(constellations, projection, _Pair(*np.empty((3, RAW_SIZE), np.float32)), labels)
     return labels
 
 
-def nearest_units(labels: Array, upper: Array, lower: Array, count: int) -> Ints:
-    beam = min(BEAM, len(upper))
-    units = np.empty((len(labels), min(count, 8, beam * lower.shape[1])), np.int32)
-    _nearest_units(labels, upper, lower, units, np.empty(16, np.int32))
-    return units
-
-
 @kernel
-def _project(raw: Bytes, offset: Floats, basis: Floats, labels: Array, scratch: Floats) -> None:
+def _project(constellations: Bytes, projection: _Projection, pair: _Pair, labels: SignedBytes) -> None:
     """Two nodes at a time, so that each row of the basis is loaded once for both."""
-    first, second, rounding = scratch[0], scratch[1], scratch[2]
-    for node in range(0, len(raw), 2):
-        other = min(node + 1, len(raw) - 1)
-        a0, a1, a2 = b0, b1, b2 = load(offset, 0, 16), load(offset, 16, 16), load(offset, 32, 16)
-        for index in range(0, RAW_SIZE, 16):
-            at = min(index, RAW_SIZE - 16)
-            store(first, at, load(raw, node * RAW_SIZE + at, 16))
-            store(second, at, load(raw, other * RAW_SIZE + at, 16))
+    for node in range(0, len(labels), 2):
+        other = min(node + 1, len(labels) - 1)
+        _widen(constellations[node], pair.first)
+        _widen(constellations[other], pair.second)
+        first = second = _thirds(projection.offset, 0)
         for index in range(RAW_SIZE):
-            at = index * LABEL_SIZE
-            w0, w1, w2 = load(basis, at, 16), load(basis, at + 16, 16), load(basis, at + 32, 16)
-            a0, a1, a2 = a0 + w0 * first[index], a1 + w1 * first[index], a2 + w2 * first[index]
-            b0, b1, b2 = b0 + w0 * second[index], b1 + w1 * second[index], b2 + w2 * second[index]
-        _round(a0, a1, a2, rounding, labels[node])
-        _round(b0, b1, b2, rounding, labels[other])
+            row = _thirds(projection.basis, index * LABEL_SIZE)
+            first = _plus_times(first, row, pair.first[index])
+            second = _plus_times(second, row, pair.second[index])
+        _round(first, pair.label, labels[node])
+        _round(second, pair.label, labels[other])
+
+
+Thirds = tuple[Vector, Vector, Vector]  # LABEL_SIZE numbers
 
 
 @inlined
-def _round(first: Lanes, second: Lanes, third: Lanes, scratch: Floats, label: Array) -> None:
-    gain = LABEL_NORM / np.sqrt(total(first * first + second * second + third * third) + 1e-20)
-    store(scratch, 0, first * gain)
-    store(scratch, 16, second * gain)
-    store(scratch, 32, third * gain)
+def _widen(constellation: Bytes, numbers: Floats) -> None:
+    for start in range(0, RAW_SIZE, THIRD):
+        at = min(start, RAW_SIZE - THIRD)
+        store(numbers, at, load(constellation, at, THIRD))
+
+
+@inlined
+def _thirds(numbers: Floats, at: int) -> Thirds:
+    return load(numbers, at, THIRD), load(numbers, at + THIRD, THIRD), load(numbers, at + 2 * THIRD, THIRD)
+
+
+@inlined
+def _plus_times(sums: Thirds, row: Thirds, factor: float) -> Thirds:
+    return sums[0] + row[0] * factor, sums[1] + row[1] * factor, sums[2] + row[2] * factor
+
+
+@inlined
+def _round(sums: Thirds, scratch: Floats, label: SignedBytes) -> None:
+    """At the length LABEL_NORM, and within ±127."""
+    squares = sums[0] * sums[0] + sums[1] * sums[1] + sums[2] * sums[2]
+    gain = LABEL_NORM / np.sqrt(total(squares) + 1e-20)
+    for third in range(3):
+        store(scratch, third * THIRD, sums[third] * gain)
     for index in range(LABEL_SIZE):
-        label[index] = np.int32(min(max(scratch[index], np.float32(-127)), np.float32(127)) + np.float32(128.5)) - 128
+        bounded = min(max(scratch[index], single(-127)), single(127))
+        label[index] = np.int32(bounded + single(128.5)) - 128
 
 
 @inlined
@@ -114,21 +146,37 @@ def item_of(key: int) -> int:
     return key & (ITEMS - 1)
 
 
+class _Rankings(NamedTuple):
+    """Scratch for one label: RANKED keys each."""
+
+    upper: Ints  # their items are units
+    lower: Ints  # their items are a place in `upper` times MAX_UNITS, plus a unit under that one
+
+
+def nearest_units(labels: SignedBytes, upper: SignedBytes, lower: SignedBytes, count: int) -> Ints:
+    """(labels, count) units of the lower level, nearest first, out of those under the BEAM nearest upper units."""
+    beam = min(BEAM, len(upper))
+    units = np.empty((len(labels), min(count, RANKED, beam * lower.shape[1])), np.int32)
+    _nearest_units(labels, upper, lower, _Rankings(*np.empty((2, RANKED), np.int32)), units)
+    return units
+
+
 @kernel
-def _nearest_units(labels: Array, upper: Array, lower: Array, units: Ints, keys: Ints) -> None:
+def _nearest_units(labels: SignedBytes, upper: SignedBytes, lower: SignedBytes, keys: _Rankings, units: Ints) -> None:
+    """Fill `units`, by |label − unit|². A lower unit's number is its upper unit's times their count, plus its own."""
     size = lower.shape[1]
     for node in range(len(labels)):
-        ranking = empty_ranking(8)
+        ranking = empty_ranking(RANKED)
         for unit in range(len(upper)):
             ranking = ranked(ranking, key_of(squared_distance(labels, node, upper, unit, LABEL_SIZE), unit))
-        store(keys, 0, ranking)
-        ranking = empty_ranking(8)
+        store(keys.upper, 0, ranking)
+        ranking = empty_ranking(RANKED)
         for place in range(min(BEAM, len(upper))):
-            first = (keys[place] & (ITEMS - 1)) * size
+            first = item_of(keys.upper[place]) * size
             for unit in range(size):
                 distance = squared_distance(labels, node, lower, first + unit, LABEL_SIZE)
                 ranking = ranked(ranking, key_of(distance, place * MAX_UNITS + unit))
-        store(keys, 8, ranking)
-        for place in range(units.shape[1]):
-            item = keys[8 + place] & (ITEMS - 1)
-            units[node, place] = (keys[item // MAX_UNITS] & (ITEMS - 1)) * size + item % MAX_UNITS
+        store(keys.lower, 0, ranking)
+        for rank in range(units.shape[1]):
+            place, unit = divmod(item_of(keys.lower[rank]), MAX_UNITS)
+            units[node, rank] = item_of(keys.upper[place]) * size + unit

@@ -19,6 +19,7 @@ SIZES = (STEP ** np.arange(MAX_LEVELS)).astype(np.float32)  # of each level's pi
 DIRECTIONS = 12
 CHANNELS = 16  # of a field: the directions, then these
 RED, GREEN, BLUE, ON_OBJECT = range(DIRECTIONS, CHANNELS)
+ONLY_DIRECTIONS = (np.arange(CHANNELS) < DIRECTIONS).astype(np.float32)  # weights that leave the colours out
 
 
 @dataclass(frozen=True)

@@ -111,6 +111,7 @@ class Run:
             binding,
             latching,
             g_cells,
+            np.zeros(len(matcher.names), np.float32),
             np.ones(len(planes.island_starts) - 1, np.bool_),
         )
 

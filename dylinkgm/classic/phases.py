@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from common.numerics.arrays import Array, Floats, Ints
-from common.numerics.compiled import inlined, kernel, single, whole
+from common.numerics.compiled import inlined, integer, kernel, single
 from dylinkgm.classic.planes import Planes
 from dylinkgm.dynamics import hebbian, rail_capture, temporal_correlation, update_constant
 
@@ -37,6 +37,7 @@ class State(NamedTuple):
     binding: Floats
     latching: Floats
     g_cells: Floats
+    drives: Floats  # what each g-cell hears from its nodes and its prior
     stale: Array  # islands whose links or expectation have changed since they last latched
 
 
@@ -72,7 +73,8 @@ def _euler_step(plane: Floats, first: int, last: int, neuron: Floats) -> bool:
     the summed input of Eq. 4.19. The output is Eq. 4.5, with the step of Eq. 4.6 or the sigmoid of Eq. 4.8.
     """
     threshold, gain, step = neuron[THRESHOLD], neuron[GAIN], neuron[STEP]
-    memory, changing = single(1) - neuron[DECAY] * step, 0
+    memory = single(1) - neuron[DECAY] * step
+    changing = 0
     outputs, potentials, inputs = plane[OUTPUT], plane[POTENTIAL], plane[INPUT]
     for index in range(np.uint64(first), np.uint64(last)):
         potential = memory * potentials[index] + step * inputs[index]
@@ -80,10 +82,12 @@ def _euler_step(plane: Floats, first: int, last: int, neuron: Floats) -> bool:
         potentials[index] = potential
     for index in range(np.uint64(first), np.uint64(last if gain else first)):
         output = single(1 / (1 + np.exp(min(gain * (threshold - potentials[index]), 80))))
-        changing, outputs[index] = changing | (abs(output - outputs[index]) > SETTLED), output
+        changing |= abs(output - outputs[index]) > SETTLED
+        outputs[index] = output
     for index in range(np.uint64(first), np.uint64(first if gain else last)):
         output = single(potentials[index] >= threshold)
-        changing, outputs[index] = changing | (output != outputs[index]), output
+        changing |= output != outputs[index]
+        outputs[index] = output
     return changing > 0
 
 
@@ -91,18 +95,19 @@ def _euler_step(plane: Floats, first: int, last: int, neuron: Floats) -> bool:
 def _transmit(neuron: Floats, state: State) -> None:
     """One neural step of the bind phase. J^M is blocked, so the model plane hears only the other planes."""
     heard, expectation = state.binding[INPUT], state.expectation
-    _euler_step(state.inputs, whole(0), len(state.from_input), neuron)
+    _euler_step(state.inputs, integer(0), len(state.from_input), neuron)
     for index in range(len(heard)):
         heard[index] = expectation[index]
     for source in range(len(state.from_input)):
         output, weights = state.inputs[OUTPUT, source], state.from_input[source]
         for index in range(len(heard) if output else 0):
             heard[index] += output * weights[index]
-    _euler_step(state.binding, whole(0), len(heard), neuron)
+    _euler_step(state.binding, integer(0), len(heard), neuron)
 
 
 @inlined
 def _updated(strength: float, ceiling: float, first: float, second: float, dynamic: int, gains: Floats) -> float:
+    """A link's next J, from its two neurons' outputs."""
     correlation = temporal_correlation(first, second)
     if dynamic == CONSTANT:
         return update_constant(strength, ceiling, correlation, gains[0])
@@ -148,10 +153,11 @@ def _latch(planes: Planes, neuron: Floats, state: State, first: int, last: int) 
         for index in neurons:
             inputs[index] += switch * state.floodlight[index]
         for _ in range(MAX_SETTLING):
-            if not _euler_step(plane, whole(first), whole(last), neuron):
+            if not _euler_step(plane, integer(first), integer(last), neuron):
                 break
             for index in neurons:
-                change, sent[index] = outputs[index] - sent[index], outputs[index]
+                change = outputs[index] - sent[index]
+                sent[index] = outputs[index]
                 if change:
                     for link in range(np.uint64(planes.starts[index]), np.uint64(planes.starts[index + np.uint64(1)])):
                         inputs[np.uint32(planes.targets[link])] += state.strengths[link] * change
@@ -160,7 +166,8 @@ def _latch(planes: Planes, neuron: Floats, state: State, first: int, last: int) 
 @inlined
 def _read_out(planes: Planes, rules: Rules, state: State) -> None:
     """The g-cells hear their nodes through T^GM. Each is held back by how far another object leads it (6.2.3)."""
-    drives, inputs, leader = state.g_cells[SENT], state.g_cells[INPUT], 0
+    drives, inputs = state.drives, state.g_cells[INPUT]
+    leader = 0
     for cell in range(len(drives)):
         if state.stale[min(cell, len(state.stale) - 1)]:
             drive = rules.priors[cell]
@@ -171,7 +178,7 @@ def _read_out(planes: Planes, rules: Rules, state: State) -> None:
     for cell in range(len(drives)):
         lead = (drives[leader] - drives[cell]) * (rules.objects[cell] != rules.objects[leader])
         inputs[cell] = drives[cell] - rules.competition * lead
-    _euler_step(state.g_cells, whole(0), len(drives), rules.g_cell)
+    _euler_step(state.g_cells, integer(0), len(drives), rules.g_cell)
 
 
 @inlined

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from common.numerics.arrays import Array, Floats, Ints, Mask, Shorts, SignedBytes, starts_of, strips
-from common.numerics.compiled import inlined, kernel, whole
-from common.numerics.lanes import empty_ranking, ranked, squared_distance, store
+from common.numerics.compiled import inlined, integer, kernel
+from common.numerics.short_vectors import empty_ranking, ranked, squared_distance, store
 from common.parameters import for_kernels
 from common.pose.constellations import BLUENESS, LEADING, REDNESS, ROLE, PoseModel
 from common.pose.index import ITEMS, LABEL_SIZE, UNRELATED, distance_of, item_of, key_of
@@ -160,11 +160,11 @@ def _rank(leaders: _Leaders, leader: int, index: InvertedIndex, rules: Linking, 
             if colour_weight:
                 in_chroma = (index.colours[entry, 0] - redness) ** 2 + (index.colours[entry, 1] - blueness) ** 2
                 distance += colour_weight * index.colours[entry, 2] * in_chroma
-            ranking = ranked(ranking, key_of(distance, whole(seen)))
+            ranking = ranked(ranking, key_of(distance, integer(seen)))
             nearest.seen[seen] = entry
             seen += np.uint64(1)
     store(nearest.keys, 0, ranking)
-    return min(whole(seen), NEAREST)
+    return min(integer(seen), NEAREST)
 
 
 @inlined

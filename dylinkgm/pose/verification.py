@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from common.numerics.arrays import Array, Floats, Ints, Shorts, SignedBytes
-from common.numerics.compiled import inlined, kernel, single, whole
-from common.numerics.lanes import squared_distance
+from common.numerics.compiled import inlined, integer, kernel, single
+from common.numerics.short_vectors import squared_distance
 from common.parameters import for_kernels
 from common.pose.constellations import (
     BLUENESS,
@@ -146,7 +146,7 @@ def _read(
     pairs = work.links.pairs
     work.cells[:] = 0
     work.found[:] = 0
-    after, last = whole(model.starts[view]), model.starts[view + 1]
+    after, last = integer(model.starts[view]), model.starts[view + 1]
     while after < last:
         first, after = after, _next_cell(model.nodes, after, last)
         passed += 1

@@ -30,7 +30,7 @@ from dylinkgm.recognizer.photographs import Marking, Opened, Photograph
 from gtvq.pose import framing, levels, regions
 from gtvq.pose.parameters import Framing, Guessing, Levels
 from gtvq.pose.regions import Region
-from sgmaker.pose.constellations import pose_graph
+from sgmaker.pose.graphs import pose_graph
 from sgmaker.pose.parameters import Nodes
 
 if TYPE_CHECKING:

@@ -21,7 +21,7 @@ from gtvq.classic.parameters import Filters
 BLUR, SPREAD = 1.0, 0.8  # in strides: the widths of the blur down the columns, and of the interpolation
 REACH = 3.9  # widths from which a Gaussian counts as 0
 TUNED = 2, -1  # the weight of an orientation and of its two neighbours (2.1.5)
-NEIGHBOURS = 6  # rows that the interpolation takes; its kernel is written for six
+NEIGHBOURS = 6  # rows that the interpolation takes
 BEFORE = NEIGHBOURS // 2 - 1  # of those lie before the pixel's own
 DOWN_COS, DOWN_SIN, ACROSS_COS, ACROSS_SIN = range(4)
 

@@ -6,11 +6,14 @@ import numpy as np
 
 from common.numerics.arrays import Floats, Ints, aligned
 from common.numerics.compiled import inlined, kernel
-from common.numerics.lanes import load, prefetch, store, transpose
+from common.numerics.short_vectors import WIDTH, Vector, load, prefetch, store, transpose
 from gtvq.classic import prefilters
 from gtvq.classic.bands import ACROSS_COS, ACROSS_SIN, BEFORE, DOWN_COS, DOWN_SIN, NEIGHBOURS, Bands
 
 TILE_ROWS = 64
+PAIR = 2 * WIDTH  # two numbers of each pixel: cosine and sine, or real and imaginary
+
+assert NEIGHBOURS == 6  # `_interpolate` keeps that many rows in registers
 
 
 class _Blurred(NamedTuple):
@@ -35,10 +38,10 @@ def convolve(plane: Floats, bands: Bands, wrap: bool, top: int, jets: Floats) ->
     (rows, cols, depth), (count, angles, taps, _) = jets.shape, bands.taps.shape
     height, numbers = min(rows, TILE_ROWS), depth // count
     scratch = _Scratch(
-        aligned(angles, height + NEIGHBOURS + 2 * taps, 2, 16),
-        aligned(numbers // 2 + 2, 2, 16),
-        aligned(height + NEIGHBOURS, numbers, 16),
-        aligned(height, depth, 16),
+        aligned(angles, height + NEIGHBOURS + 2 * taps, 2, WIDTH),
+        aligned(numbers // 2 + 2, 2, WIDTH),
+        aligned(height + NEIGHBOURS, numbers, WIDTH),
+        aligned(height, depth, WIDTH),
     )
     _convolve(_blurred(plane, bands, wrap, top, rows, cols), bands, top, scratch, jets)
 
@@ -51,133 +54,180 @@ def _blurred(plane: Floats, bands: Bands, wrap: bool, top: int, rows: int, cols:
         for stride, reach in reaches.items()
     }
     margin = max(stride * reach for stride, reach in reaches.items())
-    width = cols + 2 * margin + 15
-    blurred, origins, start = aligned(sum(map(len, spans.values())), width + -width % prefilters.STEP), {}, 0
+    width = cols + 2 * margin + WIDTH - 1
+    blurred = aligned(sum(map(len, spans.values())), width + -width % prefilters.STEP)
+    origins: dict[int, int] = {}
+    start = 0
     for stride, span in spans.items():
-        prefilters.blur(plane, cols, wrap, span.start * stride, stride, margin, blurred[start : start + len(span)])
-        origins[stride], start = start - span.start, start + len(span)
+        wanted = prefilters.Sampling(cols, wrap, span.start * stride, stride, margin)
+        prefilters.blur(plane, wanted, blurred[start : start + len(span)])
+        origins[stride] = start - span.start
+        start += len(span)
     return _Blurred(blurred, np.array([origins[stride] for stride in strides], np.int32), margin)
+
+
+class _Band(NamedTuple):
+    """One frequency."""
+
+    stride: int
+    reach: int
+    taps: Floats  # (angles, taps, DOWN_COS to ACROSS_SIN)
 
 
 @kernel
 def _convolve(blurred: _Blurred, bands: Bands, top: int, scratch: _Scratch, jets: Floats) -> None:
+    """Fill (rows, cols, a jet's numbers) `jets`, tile by tile."""
     for start in range(0, len(jets), TILE_ROWS):
-        for left in range(0, jets.shape[1], 16):
+        for left in range(0, jets.shape[1], WIDTH):
             _fill_tile(blurred, bands, top + start, left, scratch, jets[start : start + TILE_ROWS])
 
 
 @inlined
 def _fill_tile(blurred: _Blurred, bands: Bands, top: int, left: int, scratch: _Scratch, jets: Floats) -> None:
-    halfway, untuned, coarse, tile = scratch
-    rows, numbers, fetched = len(jets), coarse.shape[1], 0
-    for band in range(len(bands.strides)):
-        stride, reach, taps = bands.strides[band], bands.reaches[band], bands.taps[band]
-        first, count = top, rows
-        if stride > 1:
-            first, count = top // stride - BEFORE, (top + rows - 1) // stride - top // stride + NEIGHBOURS
-        start = blurred.origins[band] + first - reach
+    """Each band is filtered across, then down, then tuned; and interpolated if it has a stride."""
+    rows, numbers = len(jets), scratch.coarse.shape[1]
+    fetched = 0
+    for index in range(len(bands.strides)):
+        band = _Band(bands.strides[index], bands.reaches[index], bands.taps[index])
+        first, count = top, rows  # of the rows that are computed
+        if band.stride > 1:
+            first = top // band.stride - BEFORE
+            count = (top + rows - 1) // band.stride - top // band.stride + NEIGHBOURS
+        start = blurred.origins[index] + first - band.reach
         _filter_across(
-            blurred.rows[start : start + count + 2 * reach], blurred.margin + left, stride, taps, reach, halfway
+            blurred.rows[start : start + count + 2 * band.reach], blurred.margin + left, band, scratch.halfway
         )
         for row in range(count):
-            _filter_down(halfway, row + reach, taps, reach, untuned)
-            _tune(untuned, bands.tuning, coarse[row] if stride > 1 else tile[row, band * numbers :])
+            _filter_down(scratch.halfway, row + band.reach, band, scratch.untuned)
+            tuned = scratch.coarse[row] if band.stride > 1 else scratch.tile[row, index * numbers :]
+            _tune(scratch.untuned, bands.tuning, tuned)
             fetched = _fetch(jets, left, fetched)
-        if stride > 1:
-            _interpolate(coarse, top % stride, bands.interpolation[band, :stride], band * numbers, tile[:rows])
+        if band.stride > 1:
+            weights = bands.interpolation[index, : band.stride]
+            _interpolate(scratch.coarse, top % band.stride, weights, index * numbers, scratch.tile[:rows])
     for row in range(rows):
-        _deliver(tile[row], jets[row, left:])
+        _deliver(scratch.tile[row], jets[row, left:])
 
 
 @inlined
 def _fetch(jets: Floats, left: int, thirds: int) -> int:
     """Bring a third of one more row of the tile's jets into the cache, so that memory works while the filters do."""
     rows, cols, depth = jets.shape
-    if thirds < 3 * rows:
-        for line in range(thirds % 3 * depth // 3, (thirds % 3 + 1) * depth // 3):
-            prefetch(jets, (thirds // 3 * cols + left) * depth + 16 * line)
+    row, third = divmod(thirds, 3)
+    if row < rows:
+        for line in range(third * depth // 3, (third + 1) * depth // 3):
+            prefetch(jets, (row * cols + left) * depth + WIDTH * line)
     return thirds + 1
 
 
 @inlined
-def _filter_across(rows: Floats, left: int, stride: int, taps: Floats, reach: int, out: Floats) -> None:
-    """Two angles at a time. The cosine is even and the sine odd, so pixels go in pairs."""
-    for angle in range(0, len(taps), 2):
-        other = min(angle + 1, len(taps) - 1)
-        a, b, out_a, out_b = taps[angle], taps[other], out[angle], out[other]
+def _filter_across(rows: Floats, left: int, band: _Band, halfway: Floats) -> None:
+    """cos = Σ c[t] (before + after) and sin = Σ s[t] (before − after), over the pixels t strides to either side.
+
+    Two angles are taken at a time, so that each pixel is loaded once for both.
+    """
+    for angle in range(0, len(band.taps), 2):
+        other = min(angle + 1, len(band.taps) - 1)
+        taps, other_taps = band.taps[angle], band.taps[other]
         for row in range(len(rows)):
             at = row * rows.shape[1] + left
-            cos_a, cos_b = load(rows, at, 16) * a[0, ACROSS_COS], load(rows, at, 16) * b[0, ACROSS_COS]
-            sin_a = sin_b = cos_a * 0.0
-            for tap in range(1, reach + 1):
-                before, after = load(rows, at - tap * stride, 16), load(rows, at + tap * stride, 16)
-                even, odd = before + after, before - after
-                cos_a, sin_a = cos_a + even * a[tap, ACROSS_COS], sin_a + odd * a[tap, ACROSS_SIN]
-                cos_b, sin_b = cos_b + even * b[tap, ACROSS_COS], sin_b + odd * b[tap, ACROSS_SIN]
-            store(out_a, 32 * row, cos_a)
-            store(out_a, 32 * row + 16, sin_a)
-            store(out_b, 32 * row, cos_b)
-            store(out_b, 32 * row + 16, sin_b)
+            centre = load(rows, at, WIDTH)
+            cos = centre * taps[0, ACROSS_COS]
+            other_cos = centre * other_taps[0, ACROSS_COS]
+            sin = other_sin = centre * 0.0
+            for tap in range(1, band.reach + 1):
+                even, odd = _even_and_odd(rows, at, tap * band.stride)
+                cos = cos + even * taps[tap, ACROSS_COS]
+                sin = sin + odd * taps[tap, ACROSS_SIN]
+                other_cos = other_cos + even * other_taps[tap, ACROSS_COS]
+                other_sin = other_sin + odd * other_taps[tap, ACROSS_SIN]
+            _store_pair(halfway[angle], row, cos, sin)
+            _store_pair(halfway[other], row, other_cos, other_sin)
 
 
 @inlined
-def _filter_down(halfway: Floats, row: int, taps: Floats, reach: int, out: Floats) -> None:
-    """One row's responses: each angle gives an orientation and its mirror image."""
-    count, at = len(out) - 2, 32 * row
-    for angle in range(len(taps)):
-        values, weights = halfway[angle], taps[angle]
-        cos_cos = load(values, at, 16) * weights[0, DOWN_COS]
-        sin_cos = load(values, at + 16, 16) * weights[0, DOWN_COS]
+def _even_and_odd(values: Floats, at: int, distance: int) -> tuple[Vector, Vector]:
+    before = load(values, at - distance, WIDTH)
+    after = load(values, at + distance, WIDTH)
+    return before + after, before - after
+
+
+@inlined
+def _store_pair(pairs: Floats, index: int, first: Vector, second: Vector) -> None:
+    store(pairs, index * PAIR, first)
+    store(pairs, index * PAIR + WIDTH, second)
+
+
+@inlined
+def _filter_down(halfway: Floats, row: int, band: _Band, untuned: Floats) -> None:
+    """One row's responses. An angle's four products (across, down) give an orientation and its mirror image."""
+    orientations = len(untuned) - 2
+    at = row * PAIR
+    for angle in range(len(band.taps)):
+        values, taps = halfway[angle], band.taps[angle]
+        cos_cos = load(values, at, WIDTH) * taps[0, DOWN_COS]
+        sin_cos = load(values, at + WIDTH, WIDTH) * taps[0, DOWN_COS]
         cos_sin = sin_sin = cos_cos * 0.0
-        for tap in range(1, reach + 1):
-            cos, sin = weights[tap, DOWN_COS], weights[tap, DOWN_SIN]
-            above, below = load(values, at - 32 * tap, 16), load(values, at + 32 * tap, 16)
-            cos_cos, cos_sin = cos_cos + (above + below) * cos, cos_sin + (above - below) * sin
-            above, below = load(values, at - 32 * tap + 16, 16), load(values, at + 32 * tap + 16, 16)
-            sin_cos, sin_sin = sin_cos + (above + below) * cos, sin_sin + (above - below) * sin
-        store(out, 32 * (1 + angle), cos_cos - sin_sin)
-        store(out, 32 * (1 + angle) + 16, cos_sin + sin_cos)
-        store(out, 32 * (1 + count - angle), cos_cos + sin_sin)
-        store(out, 32 * (1 + count - angle) + 16, cos_sin - sin_cos)
-    store(out, 0, load(out, 32 * count, 16))  # half a turn conjugates the response
-    store(out, 16, load(out, 32 * count + 16, 16) * -1.0)
+        for tap in range(1, band.reach + 1):
+            even, odd = _even_and_odd(values, at, tap * PAIR)
+            cos_cos = cos_cos + even * taps[tap, DOWN_COS]
+            cos_sin = cos_sin + odd * taps[tap, DOWN_SIN]
+            even, odd = _even_and_odd(values, at + WIDTH, tap * PAIR)
+            sin_cos = sin_cos + even * taps[tap, DOWN_COS]
+            sin_sin = sin_sin + odd * taps[tap, DOWN_SIN]
+        _store_pair(untuned, 1 + angle, cos_cos - sin_sin, cos_sin + sin_cos)
+        _store_pair(untuned, 1 + orientations - angle, cos_cos + sin_sin, cos_sin - sin_cos)
+    real = load(untuned, orientations * PAIR, WIDTH)
+    imaginary = load(untuned, orientations * PAIR + WIDTH, WIDTH)
+    _store_pair(untuned, 0, real, imaginary * -1.0)  # half a turn conjugates the response
 
 
 @inlined
-def _tune(untuned: Floats, tuning: Floats, out: Floats) -> None:
-    """Orientation column tuning (2.1.5)."""
-    for at in range(0, untuned.size - 64, 32):
+def _tune(untuned: Floats, tuning: Floats, tuned: Floats) -> None:
+    """Orientation column tuning (2.1.5): each orientation, weighted, plus its two neighbours, weighted."""
+    for orientation in range(len(untuned) - 2):
         for part in range(2):
-            here = at + 16 * part
-            neighbours = load(untuned, here, 16) + load(untuned, here + 64, 16)
-            store(out, here, load(untuned, here + 32, 16) * tuning[part, 0] + neighbours * tuning[part, 1])
+            before = orientation * PAIR + part * WIDTH
+            own = load(untuned, before + PAIR, WIDTH)
+            neighbours = load(untuned, before, WIDTH) + load(untuned, before + 2 * PAIR, WIDTH)
+            store(tuned, before, own * tuning[part, 0] + neighbours * tuning[part, 1])
 
 
 @inlined
 def _interpolate(coarse: Floats, phase: int, weights: Floats, first: int, tile: Floats) -> None:
-    """The tile's numbers from the `first` on. Its top lies `phase` rows past a computed one."""
-    (rows, depth, _), numbers, stride = tile.shape, coarse.shape[1], len(weights)
+    """The tile's numbers from the `first` on, each Σ weights · the NEIGHBOURS computed rows round it.
+
+    The tile's top lies `phase` rows past a computed one.
+    """
+    rows, depth, _ = tile.shape
+    numbers, stride = coarse.shape[1], len(weights)
+    step = numbers * WIDTH
     for start in range(-phase, rows, stride):
         for number in range(numbers):
-            at, step = ((start + phase) // stride * numbers + number) * 16, numbers * 16
-            a, b, c = load(coarse, at, 16), load(coarse, at + step, 16), load(coarse, at + 2 * step, 16)
-            at += 3 * step
-            d, e, f = load(coarse, at, 16), load(coarse, at + step, 16), load(coarse, at + 2 * step, 16)
+            at = (start + phase) // stride * step + number * WIDTH
+            upper = _three_rows(coarse, at, step)
+            lower = _three_rows(coarse, at + 3 * step, step)
             for row in range(max(start, 0), min(start + stride, rows)):
-                w = weights[np.uint64(row - start)]
-                blend = a * w[0] + b * w[1] + c * w[2] + d * w[3] + e * w[4] + f * w[5]
-                store(tile, (row * depth + first + number) * 16, blend)
+                own = weights[np.uint64(row - start)]
+                blend = upper[0] * own[0] + upper[1] * own[1] + upper[2] * own[2]
+                blend = blend + lower[0] * own[3] + lower[1] * own[4] + lower[2] * own[5]
+                store(tile, (row * depth + first + number) * WIDTH, blend)
+
+
+@inlined
+def _three_rows(values: Floats, at: int, step: int) -> tuple[Vector, Vector, Vector]:
+    return load(values, at, WIDTH), load(values, at + step, WIDTH), load(values, at + 2 * step, WIDTH)
 
 
 @inlined
 def _deliver(numbers: Floats, jets: Floats) -> None:
     """One row of a tile, from (numbers, pixels) to (pixels, numbers)."""
     depth = len(numbers)
-    if len(jets) >= 16 and depth >= 16:
-        for start in range(0, depth, 16):
-            first = min(start, depth - 16)
-            transpose(numbers, 16 * first, jets, first, depth)
+    if len(jets) >= WIDTH and depth >= WIDTH:
+        for start in range(0, depth, WIDTH):
+            first = min(start, depth - WIDTH)
+            transpose(numbers, WIDTH * first, jets, first, depth)
     else:
-        for pixel in range(min(len(jets), 16)):
+        for pixel in range(min(len(jets), WIDTH)):
             for number in range(depth):
                 jets[pixel, number] = numbers[number, pixel]

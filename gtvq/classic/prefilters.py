@@ -1,13 +1,15 @@
 """What happens to an image before the wavelets: the Laplacian (2.1.3), and the blur that `bands` asks for."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from common.numerics.arrays import Array, Floats, aligned
 from common.numerics.compiled import inlined, kernel, single
-from common.numerics.lanes import load, store
+from common.numerics.short_vectors import WIDTH, load, store
 from gtvq.classic.bands import blur_of
 
-STEP = 32  # pixels that the blur works on at once: twice 16 lanes
+STEP = 2 * WIDTH  # pixels that the blur works on at once
 
 
 def plane_of(grey: Floats, with_laplacian: bool) -> Floats:
@@ -42,57 +44,69 @@ def laplacian(grey: Floats, line: Floats, out: Floats) -> None:
             result[col] = single(25) * (own[col] - level) - box
 
 
-def blur(plane: Floats, cols: int, wrap: bool, first: int, stride: int, margin: int, out: Floats) -> None:
-    """Every `stride`th row from the `first`, with `margin` columns past each side. `out` is a multiple of STEP wide."""
-    down, across = blur_of(stride)
+class Sampling(NamedTuple):
+    """Which part of a blurred plane is wanted."""
+
+    cols: int  # of the image
+    wraps: bool  # beyond its edges; otherwise it is 0 there
+    first: int  # row
+    stride: int  # between rows
+    margin: int  # columns past each side
+
+
+class _Blur(NamedTuple):
+    down: Floats  # taps from the centre outwards
+    across: Floats
+    line: Floats  # scratch: one row, blurred down
+    starts: Array  # scratch: (taps, 2), where the two runs of pixels begin that each tap weighs
+
+
+def blur(plane: Floats, wanted: Sampling, out: Floats) -> None:
+    """Fill `out`, which is a multiple of STEP wide, with the Gaussian blur that the stride asks for."""
+    down, across = blur_of(wanted.stride)
     line = np.zeros(out.shape[1] + 2 * len(across) + STEP, np.float32)
-    _blur(plane, cols, wrap, first, stride, margin, down, across, line, np.empty((len(across), 2), np.int64), out)
+    _blur(plane, wanted, _Blur(down, across, line, np.empty((len(across), 2), np.int64)), out)
+
+
+@kernel
+def _blur(plane: Floats, wanted: Sampling, blur: _Blur, out: Floats) -> None:
+    """out[i, c] = Σ down[|r|] across[|s|] plane[first + i · stride + r, c − margin + s]"""
+    rows, width = len(plane) - 1, plane.shape[1]
+    reach = len(blur.across) - 1
+    start = wanted.margin + reach  # of the image in the line
+    for index in range(len(out)):
+        row = wanted.first + index * wanted.stride
+        for tap in range(len(blur.down)):
+            blur.starts[tap, 0] = _source_row(row - tap, rows, wanted.wraps) * width
+            blur.starts[tap, 1] = _source_row(row + tap, rows, wanted.wraps) * width
+        _weighted_sum(plane, blur.starts, blur.down, wanted.cols, blur.line[start:])
+        for col in range(start if wanted.wraps else 0):
+            blur.line[start - 1 - col] = blur.line[start + wanted.cols - 1 - col]
+            blur.line[start + wanted.cols + col] = blur.line[start + col]
+        for tap in range(len(blur.across)):
+            blur.starts[tap, 0] = reach - tap
+            blur.starts[tap, 1] = reach + tap
+        _weighted_sum(blur.line, blur.starts, blur.across, out.shape[1], out[index])
 
 
 @inlined
-def _source_row(row: int, rows: int, wrap: bool) -> int:
-    return row if 0 <= row < rows else row % rows if wrap else rows
+def _source_row(row: int, rows: int, wraps: bool) -> int:
+    """The row after the last is all 0."""
+    if 0 <= row < rows:
+        return row
+    return row % rows if wraps else rows
 
 
 @inlined
 def _weighted_sum(source: Floats, starts: Array, taps: Floats, count: int, out: Floats) -> None:
-    """Of `count` pixels. Each tap but the first weighs the pixels from both its `starts` on."""
+    """Of `count` pixels. The first tap weighs one run of `source`, and each other the sum of two."""
     for col in range(0, count, STEP):
-        left, right = load(source, starts[0, 0] + col, 16), load(source, starts[0, 0] + col + 16, 16)
-        left, right = left * taps[0], right * taps[0]
+        left = load(source, starts[0, 0] + col, WIDTH) * taps[0]
+        right = load(source, starts[0, 0] + col + WIDTH, WIDTH) * taps[0]
         for tap in range(1, len(taps)):
-            one, other = starts[tap, 0] + col, starts[tap, 1] + col
-            left = left + (load(source, one, 16) + load(source, other, 16)) * taps[tap]
-            right = right + (load(source, one + 16, 16) + load(source, other + 16, 16)) * taps[tap]
+            one = starts[tap, 0] + col
+            other = starts[tap, 1] + col
+            left = left + (load(source, one, WIDTH) + load(source, other, WIDTH)) * taps[tap]
+            right = right + (load(source, one + WIDTH, WIDTH) + load(source, other + WIDTH, WIDTH)) * taps[tap]
         store(out, col, left)
-        store(out, col + 16, right)
-
-
-@kernel
-def _blur(
-    plane: Floats,
-    cols: int,
-    wrap: bool,
-    first: int,
-    stride: int,
-    margin: int,
-    down: Floats,
-    across: Floats,
-    line: Floats,
-    starts: Array,
-    out: Floats,
-) -> None:
-    rows, width, reach = len(plane) - 1, plane.shape[1], len(across) - 1
-    start = margin + reach
-    for index in range(len(out)):
-        row = first + index * stride
-        for tap in range(len(down)):
-            starts[tap, 0] = _source_row(row - tap, rows, wrap) * width
-            starts[tap, 1] = _source_row(row + tap, rows, wrap) * width
-        _weighted_sum(plane, starts, down, cols, line[start:])
-        for col in range(start if wrap else 0):
-            line[start - 1 - col] = line[start + cols - 1 - col]
-            line[start + cols + col] = line[start + col]
-        for tap in range(len(across)):
-            starts[tap, 0], starts[tap, 1] = reach - tap, reach + tap
-        _weighted_sum(line, starts, across, out.shape[1], out[index])
+        store(out, col + WIDTH, right)

@@ -14,7 +14,7 @@ from common.shell import cli, stage
 from common.store import File, Record
 from common.views import View
 from sgmaker.classic.parameters import Sampling
-from sgmaker.pose.constellations import pose_graph
+from sgmaker.pose.graphs import pose_graph
 from sgmaker.pose.parameters import Nodes
 
 READS: tuple[type[Record], ...] = Pyramid, PoseGraph

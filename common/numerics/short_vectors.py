@@ -1,8 +1,8 @@
 """Short vectors for kernels.
 
 numba vectorises long loops, but not arithmetic on a pixel's dozen filter responses or on one
-label. These intrinsics hand such work to LLVM as portable vector instructions. A `Lanes` value is
-8 or 16 float32 numbers with elementwise `+`, `-` and `*`; a scalar on the right is broadcast.
+label. These intrinsics hand such work to LLVM as portable vector instructions. A `Vector` is 4, 8 or 16
+float32 numbers, its lanes, with elementwise `+`, `-` and `*`; a scalar on the right is broadcast.
 Offsets count elements from the start of a C-contiguous array and are not checked.
 """
 
@@ -17,23 +17,24 @@ from numba.extending import intrinsic, models, overload, register_model
 
 from common.numerics.compiled import inlined
 
-Lanes = Any
+Vector = Any
+WIDTH = 16  # of the widest
 _INT = ir.IntType(32)
 _FAST = ("contract", "nsz")
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self, width: int, whole: bool = False) -> None:
-        self.width, self.whole = width, whole
-        super().__init__(name=f"Lanes({width}, {whole})")
+class _VectorType(types.Type):  # type: ignore[misc]
+    def __init__(self, width: int, is_integer: bool = False) -> None:
+        self.width, self.is_integer = width, is_integer
+        super().__init__(name=f"Vector({width}, {is_integer})")
 
 
-class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, lanes: _LanesType) -> None:
-        super().__init__(manager, lanes, ir.VectorType(_INT if lanes.whole else ir.FloatType(), lanes.width))
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, lanes: _VectorType) -> None:
+        super().__init__(manager, lanes, ir.VectorType(_INT if lanes.is_integer else ir.FloatType(), lanes.width))
 
 
-register_model(_LanesType)(_LanesModel)
+register_model(_VectorType)(_VectorModel)
 
 
 def _intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
@@ -52,7 +53,7 @@ def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
 
 
 def _broadcast(context: Any, builder: Any, value: Any, kind: Any, width: int) -> Any:
-    if isinstance(kind, _LanesType):
+    if isinstance(kind, _VectorType):
         return value
     single = ir.Constant(ir.VectorType(ir.FloatType(), 1), None)
     single = builder.insert_element(single, context.cast(builder, value, kind, types.float32), _INT(0))
@@ -75,7 +76,7 @@ def load(_: Any, array: Any, offset: Any, width: Any) -> Any:
             return builder.uitofp(values, ir.VectorType(ir.FloatType(), width.literal_value))
         return values
 
-    return _LanesType(width.literal_value)(array, types.intp, width), build
+    return _VectorType(width.literal_value)(array, types.intp, width), build
 
 
 @_intrinsic
@@ -136,7 +137,7 @@ def transpose(_: Any, source: Any, start: Any, target: Any, offset: Any, step: A
     return types.void(source, types.intp, target, types.intp, types.intp), build
 
 
-def picker(*order: int) -> Callable[[Lanes, Lanes], Lanes]:
+def picker(*order: int) -> Callable[[Vector, Vector], Vector]:
     """A function that picks these lanes out of two values laid end to end."""
 
     @_intrinsic
@@ -144,12 +145,12 @@ def picker(*order: int) -> Callable[[Lanes, Lanes], Lanes]:
         def build(_context: Any, builder: Any, _: Any, args: Any) -> Any:
             return _shuffle(builder, args[0], args[1], list(order))
 
-        return _LanesType(len(order))(first, second), build
+        return _VectorType(len(order))(first, second), build
 
     return pick
 
 
-def _elementwise(combine: Callable[[Any, Any, Any], Any]) -> Callable[[Lanes, Any], Lanes]:
+def _elementwise(combine: Callable[[Any, Any, Any], Any]) -> Callable[[Vector, Any], Vector]:
     @_intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
         def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
@@ -172,7 +173,7 @@ def _define(symbol: Any, combine: Callable[[Any, Any, Any], Any]) -> None:
     apply = _elementwise(combine)
 
     def choose(left: Any, right: Any) -> Any:
-        return (lambda left, right: apply(left, right)) if isinstance(left, _LanesType) else None
+        return (lambda left, right: apply(left, right)) if isinstance(left, _VectorType) else None
 
     overload(symbol, strict=False, jit_options={"forceinline": True})(choose)
 
@@ -185,13 +186,13 @@ minimum = _elementwise(lambda builder, left, right: builder.select(builder.fcmp_
 
 
 @inlined
-def bilinear(upper: tuple[Lanes, Lanes], lower: tuple[Lanes, Lanes], across: float, down: float) -> Lanes:
+def bilinear(upper: tuple[Vector, Vector], lower: tuple[Vector, Vector], across: float, down: float) -> Vector:
     """Between the left and right neighbours in two rows."""
     above, below = upper[0] + (upper[1] - upper[0]) * across, lower[0] + (lower[1] - lower[0]) * across
     return above + (below - above) * down
 
 
-def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Callable[[Lanes], Any]:
+def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Callable[[Vector], Any]:
     @_intrinsic
     def reduce(_: Any, lanes: Any) -> Any:
         def build(_context: Any, builder: Any, _: Any, args: Any) -> Any:
@@ -249,7 +250,7 @@ def empty_ranking(_: Any, width: Any) -> Any:
     def build(*_: Any) -> Any:
         return ir.Constant(ir.VectorType(_INT, width.literal_value), [2**31 - 1] * width.literal_value)
 
-    return _LanesType(width.literal_value, whole=True)(width), build
+    return _VectorType(width.literal_value, is_integer=True)(width), build
 
 
 @_intrinsic
