@@ -11,7 +11,7 @@ from common.errors import DylinkError
 from common.files import images
 from common.files.images import ImageLike
 from common.numerics.arrays import Array, Floats, Mask
-from common.numerics.masks import border_of, bounds, without_specks
+from common.numerics.masks import backdrop_of, border_of, bounds, without_specks
 from relational.parameters import Comparison, Preparation
 from relational.transformations import on_plane
 
@@ -67,9 +67,8 @@ def _content(pixels: images.Pixels, side: int) -> tuple[Floats, bool, float, Arr
     span = float(np.ptp(colours.reshape(-1, colours.shape[2]), axis=0).max())
     if not span:
         raise DylinkError("the pattern is empty")
-    border = border_of(colours)
-    backdrop = np.median(border, axis=0)
-    is_plain = bool(np.percentile(np.abs(border - backdrop).max(axis=1), 60) <= 0.1 * span)
+    backdrop, noise = backdrop_of(border_of(colours), 0.6)
+    is_plain = noise <= 0.1 * span
     contrast = np.abs(colours - backdrop).max(axis=2) if is_plain else images.luma(colours)
     first = np.zeros(2, int)
     if is_plain:

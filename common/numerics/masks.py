@@ -13,6 +13,17 @@ def border_of(values: Array) -> Array:
     return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
 
 
+def backdrop_of(border: Array, share: float) -> tuple[Array, float]:
+    """The median colour of a (pixels, channels) border, and the most that this `share` of it differs from that."""
+    colour = np.sort(border, axis=0)[len(border) // 2]
+    return colour, noise_of(border - colour, share)
+
+
+def noise_of(residuals: Array, share: float) -> float:
+    """The most that this `share` of (pixels, channels) residuals reach in any channel."""
+    return float(np.sort(np.abs(residuals).max(axis=1))[int(share * len(residuals))])
+
+
 def without_specks(mask: Mask) -> Mask:
     from scipy.ndimage import label
 

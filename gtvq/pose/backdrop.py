@@ -10,7 +10,7 @@ from common.files import images
 from common.files.images import Pixels
 from common.numerics.arrays import Array, Bytes, Mask
 from common.numerics.compiled import kernel
-from common.numerics.masks import border_of, without_specks
+from common.numerics.masks import backdrop_of, border_of, noise_of, without_specks
 from gtvq.pose.parameters import Framing
 
 RIM = 2  # pixels of the photograph over which an outline is blurred
@@ -81,21 +81,17 @@ def content_of(picture: Bytes, shaded: bool, framing: Framing) -> Content | None
     rows, cols, channels = picture.shape
     border = border_of(picture).astype(np.int16)
     span = int(picture.max()) - int(picture.min())
-    colour = np.sort(border, axis=0)[len(border) // 2].astype(np.uint8)
-    noise = _noise(border - colour, framing)
+    median, noise = backdrop_of(border, framing.plain_share)
+    colour = median.astype(np.uint8)
     expected = colour[None].repeat(cols, axis=0)
     if shaded and noise > 1:
         expected = _shading(border, rows, cols, framing)
-        noise = _noise(border - border_of(expected), framing)
+        noise = noise_of(border - border_of(expected), framing.plain_share)
     if noise > framing.plain_noise * span:
         return None
     mask = np.empty((rows, cols), np.bool_)
     _differing(picture, expected.reshape(-1, cols, channels), framing.faintest * span + 3 * noise, mask)
     return Content(colour, mask) if mask.any() else None
-
-
-def _noise(residuals: Array, framing: Framing) -> float:
-    return float(np.sort(np.abs(residuals).max(axis=1))[int(framing.plain_share * len(residuals))])
 
 
 def _shading(border: Array, rows: int, cols: int, framing: Framing) -> Bytes:
@@ -104,7 +100,7 @@ def _shading(border: Array, rows: int, cols: int, framing: Framing) -> Bytes:
     terms = np.dstack([np.ones_like(x), x, y, x * y, x * x, y * y])
     on_border, residuals = border_of(terms), border - np.median(border, axis=0)
     for _ in range(4):
-        fitting = np.abs(residuals).max(axis=1) <= 2 * _noise(residuals, framing)
+        fitting = np.abs(residuals).max(axis=1) <= 2 * noise_of(residuals, framing.plain_share)
         weights = np.linalg.lstsq(on_border[fitting], border[fitting].astype(np.float32))[0]
         residuals = border - on_border @ weights
     return np.asarray((terms @ weights + 0.5).clip(0, 255), np.uint8)
@@ -112,7 +108,7 @@ def _shading(border: Array, rows: int, cols: int, framing: Framing) -> Bytes:
 
 @kernel
 def _differing(picture: Bytes, expected: Bytes, tolerance: float, mask: Mask) -> None:
-    """`expected` has the picture's rows, or one row for all."""
+    """mask = max over channels |picture − expected| > tolerance. `expected` has the picture's rows, or one for all."""
     last = picture.shape[2] - 1
     for row in range(picture.shape[0]):
         seen, wanted = picture[row], expected[min(row, len(expected) - 1)]
