@@ -78,3 +78,16 @@ def arrays(objects):
         name: [np.asarray(each) for each in (images if isinstance(images, list) else [images])]
         for name, images in objects.items()
     }
+
+
+def warped(backdrop, item, corners):
+    """A copy of the backdrop with the item's corners, clockwise from its top left, at these points."""
+    own = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * item.size
+    rows = [
+        row
+        for (x, y), (u, v) in zip(corners, own, strict=True)
+        for row in ([x, y, 1, 0, 0, 0, -u * x, -u * y], [0, 0, 0, x, y, 1, -v * x, -v * y])
+    ]
+    back = np.linalg.solve(np.array(rows, float), own.ravel())
+    layer = item.convert("RGBA").transform(backdrop.size, Image.Transform.PERSPECTIVE, back, Image.Resampling.BICUBIC)
+    return Image.alpha_composite(backdrop.convert("RGBA"), layer).convert("RGB")

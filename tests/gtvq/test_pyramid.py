@@ -2,41 +2,48 @@ import math
 
 import numpy as np
 import pytest
-from scipy import ndimage
+from hypothesis import given
+from hypothesis import strategies as st
 
 import gtvq
 from common.files import images
-from common.pose.pyramid import DIRECTIONS, MARGIN
-from sgmaker.pose.pools import pools_of
-from tests.drawn import pack
+from common.pose.pyramid import MARGIN
+from gtvq.pose import responses
+from gtvq.pose.figure import barrier_distances
+from gtvq.pose.shrinking import shrunk
+from tests.drawn import cut_out, pack
+from tests.reference import fields
 from tests.support import scene, texture
 
 
-def test_the_first_level_is_the_rectified_tuned_and_pooled_odd_response():
-    view = gtvq.frame(images.read_image(texture(108, 108)), False)
-    grey = view.picture[..., 0] / view.picture.max()
-    y, x = np.mgrid[-3:4, -3:4]
-    k = 2 * math.pi / gtvq.Levels.wavelength
-    responses = np.dstack(
-        [
-            ndimage.correlate(
-                grey,
-                np.exp(-(x * x + y * y) * k * k / (2 * gtvq.Levels.sigma**2))
-                * np.sin(k * (x * math.cos(angle) + y * math.sin(angle))),
-                mode="nearest",
-            )
-            for angle in np.arange(DIRECTIONS) * 2 * math.pi / DIRECTIONS
-        ]
-    )
-    expected = np.maximum(responses - responses.max(axis=2, keepdims=True) / 4, 0)
-    pyramid = gtvq.pyramid_of(view, False)
-    for axis in (0, 1):
-        expected = ndimage.correlate1d(expected, np.array([1, 3, 3, 1]) / 8, axis, mode="nearest")
-    expected = expected[1::2, 1::2]
-    for pool in (pyramid.fields[0], *pools_of(pyramid)[0]):
-        np.testing.assert_allclose(pool[: pyramid.starts[1], :DIRECTIONS].reshape(expected.shape), expected, atol=1e-4)
-        for axis in (0, 1):
-            expected = ndimage.correlate1d(expected, np.array([1, 4, 6, 4, 1]) / 16, axis, mode="nearest")
+@given(st.integers(14, 40), st.integers(14, 40), st.floats(0, 0.5))
+def test_a_field_is_the_rectified_tuned_and_pooled_odd_response(rows, cols, tuning):
+    picture, levels = np.random.default_rng(rows).random((rows, cols, 4), np.float32), gtvq.Levels(tuning=tuning)
+    field = np.empty((rows // 2, cols // 2, 16), np.float32)
+    responses.respond(picture, levels, responses.Scratch.up_to(rows, cols), field)
+    np.testing.assert_allclose(field, fields.field(picture, levels), atol=1e-4)
+
+
+@given(st.integers(2, 40), st.integers(2, 40))
+def test_a_level_is_the_one_before_it_blurred_and_sampled(rows, cols):
+    picture = np.random.default_rng(rows).random((rows + 2 * MARGIN, cols + 2 * MARGIN, 4), np.float32)
+    shape = tuple(math.ceil(side / 2**0.5) + 2 * MARGIN for side in (rows, cols))
+    np.testing.assert_allclose(shrunk(picture, shape, 0.6), fields.shrunk(picture, shape, 0.6), atol=0.02)
+
+
+def test_a_cut_out_gets_the_field_that_it_would_have_on_white():
+    view = gtvq.frame(np.asarray(cut_out(0)), True)
+    alpha, colours = view.picture[..., 3:] / 255, view.picture[..., :3] / 255
+    pyramid, other = gtvq.pyramid_of(view, True), 1 - colours[0, 0]
+    expected = np.maximum(colours + (other - colours[0, 0]) * (1 - alpha), 0)
+    expected = fields.field(np.dstack([expected / max(colours.max(), other.max()), alpha]), gtvq.Levels())
+    np.testing.assert_allclose(pyramid.fields[1, : pyramid.starts[1]].reshape(expected.shape), expected, atol=1e-3)
+
+
+@given(st.integers(3, 9), st.integers(3, 9))
+def test_barrier_distances(rows, cols):
+    colours = np.random.default_rng(rows).random((rows, cols, 3), np.float32)
+    np.testing.assert_allclose(barrier_distances(colours), fields.barriers(colours), atol=1e-5)
 
 
 @pytest.mark.parametrize("backdrop", [0, 255, "shaded"])

@@ -1,0 +1,130 @@
+"""Each idea of the pose method has a case that it decides: right with the defaults, and wrong with the idea off."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from common.pose.pyramid import CORNER
+from dylinkgm import Gallery, PoseMethod
+from dylinkgm.pose.parameters import Rules
+from gtvq import Levels
+from tests.drawn import arrays, clutter, cut_out, on, pack, room, warped
+
+PACKS = arrays({f"pack{seed}": pack(seed) for seed in range(4)})
+
+
+def without(part, **changes):
+    """The default method with some of its rules changed."""
+    return PoseMethod(rules=replace(Rules(), **{part: replace(getattr(Rules(), part), **changes)}))
+
+
+def on_and_off(changed, objects, image, **options):
+    """The best match by the defaults, and by the changed method."""
+    galleries = (Gallery.enroll(objects, method, **options) for method in (PoseMethod(), changed))
+    return [gallery.matches(np.asarray(image))[1][0] for gallery in galleries]
+
+
+def test_rail_capture_cuts_the_links_that_miss():
+    captured, frozen = on_and_off(without("binding", peak=0), PACKS, on(clutter(0), pack(0), scale=0.6), whole=True)
+
+    def weight_astray(match):
+        astray = total = 0
+        for index in np.flatnonzero(match.bound.views == match.views[0]):
+            pairs, _ = match.bound.of(index)
+            x, y, w = np.append(match.bound.poses[index], 1).reshape(3, 3) @ [pairs.u, pairs.v, 1 + 0 * pairs.u]
+            astray += pairs.weights @ (np.hypot(x / w - pairs.x, y / w - pairs.y) > 15)
+            total += pairs.weights.sum()
+        return astray / total
+
+    assert weight_astray(captured) < 0.8 * weight_astray(frozen)
+
+
+def test_a_colour_cast_is_taken_out():
+    tinted = (np.asarray(on(room(0), pack(0))) * [1, 0.75, 0.45]).astype(np.uint8)
+    removed, kept = on_and_off(without("colouring", cast_share=0), PACKS, tinted, whole=True)
+    assert removed.recognition.coverage > 1.5 * kept.recognition.coverage
+
+
+def test_refitting_keeps_what_hides_a_part_out_of_the_colours():
+    image = on(on(room(0), pack(0)), Image.new("RGB", (210, 100), "lime"), (320, 160))
+    robust, plain = on_and_off(without("colouring", rounds=1), PACKS, image, whole=True)
+    assert robust.verdict.winner.cues.colour_pattern > 0.85 > 0.7 > plain.verdict.winner.cues.colour_pattern
+
+
+def test_the_pattern_of_colours_tells_equal_shapes_apart():
+    def tinted(strength):
+        grey = np.asarray(pack(0).convert("L"))[..., None] * 0.7 + 30
+        waves = np.sin(np.indices((260, 200)).sum(axis=0) / 25)[..., None]
+        return (grey * (1 + strength * waves * [1, -0.5, 0])).astype(np.uint8)
+
+    objects = {"one": tinted(0.06), "other": tinted(-0.06)}
+    blind = without("weighing", colour_pattern=0, colour_agreement=0)
+    seeing, blind = on_and_off(blind, objects, on(room(0), Image.fromarray(objects["other"]), degrees=20), whole=True)
+    assert (seeing.recognition.label, blind.recognition.label) == ("other", None)
+
+
+@pytest.mark.parametrize(
+    ("cost", "corners"),
+    [
+        ("shear_cost", [(230, 110), (400, 110), (440, 370), (270, 370)]),
+        ("perspective_cost", [(250, 120), (390, 120), (430, 360), (210, 360)]),
+    ],
+)
+def test_the_pose_bends(cost, corners):
+    free, stiff = on_and_off(
+        without("verification", **{cost: 1e6}), PACKS, warped(room(0), pack(0), corners), whole=True
+    )
+
+    def miss(match):
+        winner = match.verdict.winner
+        own = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * winner.extent + CORNER
+        return np.abs(match.search.graph.view.in_photograph(winner.pose.carried(own)) + 0.5 - corners).max()
+
+    assert miss(free) < 4 < 10 < miss(stiff)
+
+
+def test_what_an_earlier_find_hides_is_excused():
+    image = np.asarray(on(on(room(0), pack(0), (260, 240)), pack(1), (370, 240), scale=1.2))
+    excused, blamed = (
+        {each.best: each.coverage for each in Gallery.enroll(PACKS, method, whole=True).recognize_all(image)}
+        for method in (PoseMethod(), without("verification", most_hidden=0))
+    )
+    assert excused["pack0"] > 1.4 * blamed["pack0"]
+
+
+def test_a_cut_out_is_also_seen_on_the_other_backdrop():
+    toys = arrays({seed: on("black", cut_out(seed)) for seed in range(4)})
+    both, one = on_and_off(PoseMethod(levels=Levels(other_backdrop=1)), toys, on("white", cut_out(2), degrees=40))
+    assert both.recognition.coverage > 1.5 * one.recognition.coverage
+
+
+def test_copies_of_a_node_do_not_crowd_out_its_reference():
+    frames = {"pack": [np.asarray(pack(0))] * 20} | {"other": PACKS["pack1"]}
+    dropped, kept = on_and_off(without("linking", copies=99), frames, on(room(0), pack(0), degrees=10), whole=True)
+    assert dropped.verdict.winner.activity > kept.verdict.winner.activity + 3
+
+
+def test_evenness_tells_a_view_that_is_found_all_over_from_one_found_in_a_part():
+    own = np.asarray(pack(0))
+    halves = np.vstack([own[:130], np.asarray(pack(1))[130:]])
+    whole, half = (
+        Gallery.enroll({"pack": each}, whole=True).matches(np.asarray(on(room(0), pack(0))))[1][0]
+        for each in (own, halves)
+    )
+    assert whole.verdict.winner.cues.evenness > 0.9 > 0.85 > half.verdict.winner.cues.evenness
+
+
+def test_rendered_toys_in_clutter_keep_their_accuracy():
+    gallery = Gallery.enroll(arrays({seed: [cut_out(seed, turn) for turn in (0, 90)] for seed in range(16)}))
+    rng = np.random.default_rng(0)
+    answers = [
+        gallery.recognize(np.asarray(on(clutter(number, (320, 320)), cut_out(number % 20, turn), None, *pose)))
+        for number, turn in enumerate([10] * 20 + [80] * 20)
+        for pose in [(rng.uniform(0, 360), rng.uniform(0.8, 1.4))]
+    ]
+    known = [(str(number % 20), each) for number, each in enumerate(answers) if number % 20 < 16]
+    assert np.mean([each.best == name for name, each in known]) >= 0.93
+    assert np.mean([each.label == name for name, each in known]) >= 0.75
+    assert [each.label for number, each in enumerate(answers) if number % 20 >= 16] == [None] * 8

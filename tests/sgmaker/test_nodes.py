@@ -1,0 +1,58 @@
+"""The pose method's nodes and labels against plain references."""
+
+import numpy as np
+import pytest
+
+import avq
+import gtvq
+import sgmaker
+from common.pose.constellations import BLUENESS, DIRECTION, LEADING, LEVEL, REDNESS, ROLE, X, Y
+from sgmaker.pose.peaks import peaks_of
+from sgmaker.pose.pools import pools_of
+from tests.drawn import pack
+from tests.reference import fields
+
+
+@pytest.fixture(scope="module")
+def pyramid():
+    return gtvq.pyramid_of(gtvq.frame(np.asarray(pack(0).resize((90, 111))), False), False)
+
+
+def test_pools_widen_every_level(pyramid):
+    for level, (start, stop) in enumerate(zip(pyramid.starts, pyramid.starts[1:], strict=False)):
+        expected = pyramid.level(level)
+        for pool in pools_of(pyramid)[0]:
+            expected = fields.pooled(expected)
+            np.testing.assert_allclose(pool[start:stop].reshape(expected.shape), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("cell", [2, 3])
+def test_a_peak_is_its_cells_most_salient_point(pyramid, cell):
+    peaks = peaks_of(pyramid, cell)
+    expected = np.array(
+        [each for level in range(len(pyramid.shapes)) for each in fields.peaks(pyramid.level(level), cell)]
+    )
+    np.testing.assert_allclose(peaks.saliency[0], expected[:, 2], atol=1e-5)
+    found = np.c_[peaks.nodes[0][:, [X, Y]], peaks.nodes[0][:, ROLE] == LEADING]
+    assert (found == expected[:, [0, 1, 3]]).all(axis=1)[expected[:, 2] > 0.05].mean() > 0.98  # but for ties
+
+
+def test_a_constellation_is_the_turned_jets_of_two_rings(pyramid):
+    graph = sgmaker.pose_graph(pyramid)
+    for node, constellation in list(zip(graph.nodes.tolist(), graph.constellations, strict=True))[::60]:
+        level = pyramid.level(node[LEVEL])
+        pooled = fields.pooled(level)[node[Y], node[X]]
+        assert (node[DIRECTION] - fields.direction(pooled[:12]) + 128) % 256 == pytest.approx(128, abs=0.51)
+        np.testing.assert_allclose([node[REDNESS], node[BLUENESS]], fields.chroma(pooled[12:15]), atol=2)
+        expected = fields.constellation(level, node[X], node[Y], node[DIRECTION], sgmaker.Nodes())
+        np.testing.assert_allclose(constellation, expected, atol=0.7)
+
+
+def test_labels_and_their_units(pyramid):
+    constellations = sgmaker.pose_graph(pyramid).constellations[:1001]
+    map = avq.train_index([constellations], 40)
+    labels = map.labels_of(constellations)
+    np.testing.assert_allclose(labels, fields.labels(constellations, map), atol=0.51)
+    for label, units in list(zip(labels, map.nearest_units(labels, 3), strict=True))[::20]:
+        distances = np.square(map.lower.reshape(map.size, -1)[units] - label.astype(float)).sum(axis=1)
+        np.testing.assert_allclose(distances, fields.unit_distances(label, map, 3), atol=1)
