@@ -18,6 +18,7 @@ from benchmarks.stages import photograph
 from benchmarks.timing import Row, in_turn
 from common.blocks import Block
 from common.files import images
+from common.files.reading import read_image
 from dylinkgm import Gallery
 
 ROUNDS = 9
@@ -74,6 +75,6 @@ def every_call(folder: Path, scratch: Path) -> Iterator[Row]:
     examples = relational.Examples(folder / "gallery")
     table: dict[str, Row] = {}
     for size, path in _images(folder, scratch).items():
-        for name, call in _calls(images.read_image(path), classic, pose, examples, scratch).items():
+        for name, call in _calls(read_image(path), classic, pose, examples, scratch).items():
             table.setdefault(name, {"call": name})[f"{size} ms"] = round(in_turn(call, rounds=5)[0], 1)
     yield from table.values()

@@ -15,6 +15,7 @@ from benchmarks.datasets import SIDE, ObjectSet
 from benchmarks.peers import Recognizer
 from benchmarks.timing import Row, race
 from common.files import images
+from common.files.reading import read_image
 from common.numerics.arrays import Array
 from dylinkgm import Gallery, PoseMethod
 from dylinkgm.pose.parameters import THRESHOLD, Binding, Rules, Weighing
@@ -103,7 +104,7 @@ def ingredients(folder: Path) -> Iterator[Row]:
         return {"set": folder.name, "pose method": name, **_by_condition(paths, answers)}
 
     yield row("whole", [gallery.recognize(path).best for path in paths])
-    yield row("without colour", [gallery.recognize(images.grey(images.read_image(path))).best for path in paths])
+    yield row("without colour", [gallery.recognize(images.grey(read_image(path))).best for path in paths])
     for name, method in ABLATIONS.items():
         changed = Gallery.enroll(folder / "gallery", method)
         yield row(name, [changed.recognize(path).best for path in paths])

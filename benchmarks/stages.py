@@ -15,6 +15,7 @@ from benchmarks import suite
 from benchmarks.timing import Row, in_turn, race
 from common.blocks import MiniBlock
 from common.files import images
+from common.files.reading import read_image
 from common.numerics.arrays import Array
 from dylinkgm import ClassicMatcher, Gallery
 
@@ -70,7 +71,7 @@ def classic_match(folder: Path) -> Iterator[Row]:
     gallery, views = Gallery.enroll(folder / "gallery", "classic"), suite.images_of(folder, "gallery")
     matcher = gallery.matcher
     assert isinstance(matcher, ClassicMatcher)
-    results = [gallery.matches(images.read_image(path)) for path in views]
+    results = [gallery.matches(read_image(path)) for path in views]
     times = [min(in_turn(partial(matcher.match, graph), rounds=3)) for graph, _ in results]
     right = sum(
         matches[0].recognition.best == path.parent.name for path, (_, matches) in zip(views, results, strict=True)

@@ -1,8 +1,8 @@
 """What the commands do with one file."""
 
 from common.blocks import Block, FeatureImage, MiniBlock
-from common.files import images
 from common.files.discovery import Found
+from common.files.reading import read_image
 from common.maps import VectorMap
 from common.pose.pyramid import Pyramid
 from common.store import File
@@ -12,7 +12,7 @@ from gtvq.pose import framing, levels
 
 
 def decompose(filters: Filters, found: Found) -> Block:
-    return morlet.block_of(images.read_image(found.path), filters, found.name, found.source, in_strips=True)
+    return morlet.block_of(read_image(found.path), filters, found.name, found.source, in_strips=True)
 
 
 def select(parameters: Selection, file: File) -> MiniBlock:
@@ -24,5 +24,5 @@ def quantize(map: VectorMap, parameters: Quantisation, file: File) -> FeatureIma
 
 
 def pyramid(is_model: bool, found: Found) -> Pyramid:
-    view = framing.frame(images.read_image(found.path), is_model, found.name, found.source)
+    view = framing.frame(read_image(found.path), is_model, found.name, found.source)
     return levels.pyramid_of(view, is_model)

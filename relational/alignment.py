@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from common.files.images import ImageLike
+from common.files.reading import ImageLike
 from common.numerics.arrays import Array, Floats
 from common.numerics.compiled import inlined, kernel
 from relational.parameters import Comparison, Preparation

@@ -10,7 +10,7 @@ import numpy as np
 from common.batch import Batch
 from common.errors import DylinkError
 from common.files.discovery import Found, discover
-from common.files.images import ImageLike
+from common.files.reading import ImageLike
 from common.numerics.arrays import Floats
 from relational.alignment import TIE, Relation, Shape, relation
 from relational.invariants import distance, features_of

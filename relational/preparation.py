@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from common.errors import DylinkError
 from common.files import images
-from common.files.images import ImageLike
+from common.files.reading import ImageLike, read_image
 from common.numerics.arrays import Array, Floats, Mask
 from common.numerics.masks import backdrop_of, border_of, bounds, without_specks
 from relational.parameters import Comparison, Preparation
@@ -36,7 +36,7 @@ class Pattern:
 
 def prepare(image: ImageLike, kind: str = Preparation.prepare, plane: int = Comparison.plane) -> Pattern:
     """`kind` is one of the choices of `Preparation`."""
-    pixels, kind = images.read_image(image), Preparation(kind).prepare
+    pixels, kind = read_image(image), Preparation(kind).prepare
     if kind == "none":
         values, move = on_plane(images.grey(pixels), plane)
         return Pattern(values, 1.0, -move.astype(float))

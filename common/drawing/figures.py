@@ -1,6 +1,7 @@
 """What every picture shares: its look, and a file that appears whole."""
 
 import math
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,11 +14,11 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from PIL import Image, PngImagePlugin
+from PIL import Image
 
 from common.errors import ParameterError
 from common.files import images
-from common.files.atomic import replacing_document
+from common.files.writing import write_image
 from common.maps import Bank
 from common.numerics.arrays import Array
 from common.shell.console import printable
@@ -25,7 +26,6 @@ from common.views import View
 
 Painter = Callable[[Axes, Any], None]
 
-SIGNATURE = "Drawn by dylink"
 DPI = 100
 BLUE, ORANGE, GREEN, YELLOW, GREY, SKY = "#0072b2", "#d55e00", "#009e73", "#f0e442", "#9a9a9a", "#56b4e9"
 MOST_VIEWS = 36  # of a model that are drawn
@@ -39,13 +39,15 @@ _STYLE: Any = {
     "image.interpolation": "antialiased",
     "legend.frameon": False,
 }
+_ONE_AT_A_TIME = threading.RLock()  # matplotlib's style is the process's
+
+warnings.filterwarnings("ignore", "Glyph .* missing", module="common.drawing")
 
 
 @contextmanager
 def styled() -> Iterator[None]:
     """Figures are made and rendered inside this block."""
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with _ONE_AT_A_TIME, matplotlib.rc_context(_STYLE):
         yield
 
 
@@ -143,15 +145,9 @@ def check_suffix(path: Path, *suffixes: str) -> None:
 
 def save(figure: Figure, path: Path) -> None:
     check_suffix(path, ".png")
-    notes = PngImagePlugin.PngInfo()
-    notes.add_text("Software", SIGNATURE)
-    with replacing_document(path, SIGNATURE.encode()) as temporary:
-        rendered(figure).save(temporary, "PNG", pnginfo=notes, compress_level=3)
+    write_image(np.asarray(rendered(figure)), path)
 
 
 def save_film(frames: Sequence[Image.Image], milliseconds: int, path: Path) -> None:
     """A GIF that rests on its last frame."""
-    first, *rest = (frame.quantize(256, Image.Quantize.MEDIANCUT) for frame in frames)
-    with replacing_document(path, SIGNATURE.encode()) as temporary:
-        durations = [milliseconds] * len(rest) + [2500]
-        first.save(temporary, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, comment=SIGNATURE)
+    write_image(np.array(frames), path, duration=[milliseconds] * (len(frames) - 1) + [2500], loop=0)

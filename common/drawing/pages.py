@@ -1,16 +1,17 @@
 """Reports: single HTML files with their pictures inside."""
 
 import base64
-import io
 from pathlib import Path
 from typing import Any
 
 import jinja2
+import numpy as np
 from PIL import Image
 
 from common.errors import ParameterError
 from common.files import images
 from common.files.atomic import check_document, replacing_document
+from common.files.writing import png_of
 from common.numerics.arrays import Array
 from common.shell.console import printable
 
@@ -28,11 +29,8 @@ def embedded(picture: Path | Image.Image | Array) -> str:
     if isinstance(picture, Path):
         kind, data = picture.suffix[1:], picture.read_bytes()
     else:
-        if not isinstance(picture, Image.Image):
-            pixels = images.as_bytes(picture)
-            picture = Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
-        picture.save(buffer := io.BytesIO(), "PNG")
-        kind, data = "png", buffer.getvalue()
+        pixels = images.as_bytes(np.asarray(picture))
+        kind, data = "png", png_of(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
 

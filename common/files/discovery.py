@@ -9,7 +9,6 @@ from common.errors import DylinkError
 
 # Formats that cannot be read are found too, so that they are reported and not silently left out.
 UNREADABLE = {
-    **dict.fromkeys((".heic", ".heif", ".hif"), "HEIC"),
     **dict.fromkeys((".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".raf", ".rw2"), "camera raw"),
     ".jxl": "JPEG XL",
     ".dcm": "DICOM",
@@ -17,7 +16,9 @@ UNREADABLE = {
 IMAGES = frozenset(UNREADABLE) | {
     *(".png", ".apng", ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".tif", ".tiff", ".btf", ".bmp", ".dib"),
     *(".gif", ".webp", ".avif", ".jp2", ".j2k", ".pbm", ".pgm", ".ppm", ".pnm", ".pfm", ".tga", ".pcx"),
+    *(".heic", ".heif", ".hif"),
 }
+VIDEOS = frozenset({".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".mts", ".3gp", ".ogv"})
 HDF5 = frozenset({".h5", ".hdf5"})
 _DROPPINGS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
 

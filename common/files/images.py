@@ -1,147 +1,25 @@
-"""The one image reader.
+"""Pixels, and what every stage does with them.
 
-Every image becomes `Pixels`: (rows, cols, channels) with 1 to 4 channels (grey, grey and alpha, RGB,
+`Pixels` are (rows, cols, channels) with 1 to 4 channels (grey, grey and alpha, RGB,
 RGBA), upright, white high, either uint8 or float32 in [0, 1].
 """
 
-import logging
-import os
-import warnings
-from pathlib import Path
-from typing import Any, BinaryIO
-
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image
 
 from common.errors import DylinkError
-from common.files.discovery import UNREADABLE
 from common.numerics.arrays import Array, Floats
 
 Pixels = Array
-ImageLike = str | os.PathLike[str] | Array
 
-MAX_PIXELS = 160_000_000
+MAX_PIXELS = 260_000_000
+ORIENTATION = 0x0112  # the EXIF tag
+SIDEWAYS = 5, 6, 7, 8  # its values that swap rows and columns
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-_ORIENTATION = 0x0112
-_TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis")
-
-logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 
-def read_image(image: ImageLike) -> Pixels:
-    """The pixels of an image file, or of an array of shape (rows, cols) or (rows, cols, 1 to 4)."""
-    if not isinstance(image, str | os.PathLike):
-        return _standardised(np.asarray(image))
-    path = Path(image)
-    if path.exists() and not (path.is_file() or path.is_dir()):
-        raise DylinkError(f"{path}: not an ordinary file")
-    try:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            return _standardised(_decode(file, path.suffix.lower()))
-    except MemoryError:
-        raise
-    except Exception as error:  # decoders meet damaged data with every kind of exception
-        raise DylinkError(f"{path}: {_cause(error)}") from error
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, DylinkError):
-        return str(error)
-    if isinstance(error, Image.DecompressionBombError):
-        return f"more than the limit of {MAX_PIXELS:,} pixels"
-    if isinstance(error, UnidentifiedImageError):
-        return "not an image in a known format"
-    if isinstance(error, OSError) and error.errno and error.filename:
-        return os.strerror(error.errno)
-    return f"the image is damaged or cut short ({error})"
-
-
-def _decode(file: BinaryIO, suffix: str) -> Array:
-    start = file.read(32)
-    file.seek(0)
-    if not start:
-        raise DylinkError("the file is empty")
-    if start.startswith(b"\x89HDF"):
-        raise DylinkError("an HDF5 file, not an image")
-    unreadable = "HEIC" if start[8:12] in _HEIC_BRANDS else UNREADABLE.get(suffix)
-    if unreadable and not start.startswith(b"\xff\xd8"):
-        raise DylinkError(f"{unreadable} cannot be read; export it as JPEG, PNG or TIFF")
-    if start[:4] in _TIFF_MAGIC:
-        return _decode_tiff(file)
-    with Image.open(file) as image:
-        # A camera's MPO holds previews and depth maps after the photograph; they are not pages.
-        _check_extent(image.width, image.height, 1 if image.format == "MPO" else getattr(image, "n_frames", 1))
-        if image.format == "PNG" and start[24] == 16:  # Pillow would keep 8 bits of 16-bit colour
-            import imagecodecs
-
-            file.seek(0)
-            pixels = imagecodecs.png_decode(file.read())
-        elif image.has_transparency_data:
-            pixels = np.asarray(image if image.mode in ("LA", "RGBA") else image.convert("RGBA"))
-        elif image.mode in ("1", "L", "RGB", "F") or image.mode.startswith("I"):
-            pixels = np.asarray(image)
-        else:
-            pixels = np.asarray(image.convert("RGB"))
-        return _upright(pixels, image.getexif().get(_ORIENTATION, 1))
-
-
-def _decode_tiff(file: BinaryIO) -> Array:
-    import tifffile
-
-    with tifffile.TiffFile(file) as tiff:
-        pages = [page for page in tiff.pages if not (page.is_reduced or page.is_mask)] or [tiff.pages[0]]
-        page = pages[0]
-        stacked = (tiff.imagej_metadata or {}).get("images", 1)
-        _check_extent(page.imagewidth, page.imagelength, max(len(pages), page.imagedepth, stacked))
-        kind = page.photometric.name
-        colours = {"MINISWHITE": 1, "MINISBLACK": 1, "PALETTE": 1, "SEPARATED": 4}.get(kind, 3)
-        has_alpha = bool(page.extrasamples) and page.extrasamples[0] != 0
-        if colours == 1 and page.samplesperpixel > 1 + has_alpha:
-            raise DylinkError(f"holds {page.samplesperpixel} channels that are not colours; save each alone")
-        if kind in ("CIELAB", "YCBCR"):
-            file.seek(0)
-            return np.asarray(Image.open(file).convert("RGB"))  # Pillow turns TIFF upright itself
-        if kind not in ("MINISWHITE", "MINISBLACK", "PALETTE", "SEPARATED", "RGB"):
-            raise DylinkError(f"TIFF of the kind {kind} cannot be read; export it as RGB or grey")
-        pixels = page.asarray(squeeze=False, maxworkers=1)[:, 0]
-        pixels = np.moveaxis(pixels, 0, -1).reshape(*pixels.shape[1:3], -1)[..., : colours + has_alpha]
-        return _upright(_tiff_colours(pixels, page, kind, colours), page.tags.valueof(_ORIENTATION, 1))
-
-
-def _tiff_colours(pixels: Array, page: Any, kind: str, colours: int) -> Array:
-    if kind == "PALETTE":
-        pixels = np.dstack(
-            [_unit_range(page.colormap.T)[pixels[..., 0].astype(np.uint16)], _unit_range(pixels[..., 1:])]
-        )
-        return pixels
-    if pixels.dtype.kind == "u" and page.bitspersample not in (8, 16, 32, 64):
-        pixels = pixels / np.float32(2 ** np.max(page.bitspersample) - 1)
-    if kind in ("MINISWHITE", "SEPARATED"):
-        pixels = _unit_range(pixels)
-        light = 1 - pixels[..., :colours]
-        light = light[..., :3] * light[..., 3:] if kind == "SEPARATED" else light
-        return np.dstack([light, pixels[..., colours:]])
-    return pixels
-
-
-def _check_extent(width: int, height: int, pages: int = 1) -> None:
-    if pages > 1:
-        raise DylinkError(f"holds {pages} pages or frames; save each as a file of its own")
-    if width * height > MAX_PIXELS:
-        raise DylinkError(f"{width}x{height} is more than the limit of {MAX_PIXELS:,} pixels")
-
-
-def _upright(pixels: Array, orientation: Any) -> Array:
-    """Undo an EXIF orientation. Values outside 2 to 8 mean upright."""
-    if orientation in (5, 6, 7, 8):
-        pixels = pixels.swapaxes(0, 1)
-    if orientation in (2, 3, 6, 7):
-        pixels = pixels[:, ::-1]
-    return pixels[::-1] if orientation in (3, 4, 7, 8) else pixels
-
-
-def _standardised(pixels: Array) -> Pixels:
+def standardised(pixels: Array) -> Pixels:
+    """Of any array of shape (rows, cols) or (rows, cols, 1 to 4)."""
     shape = pixels.shape
     if pixels.ndim == 2:
         pixels = pixels[..., None]
@@ -149,15 +27,30 @@ def _standardised(pixels: Array) -> Pixels:
         raise DylinkError(
             f"an image is (rows, cols) or (rows, cols, 1 to 4) real numbers, not {pixels.dtype} of shape {shape}"
         )
-    _check_extent(pixels.shape[1], pixels.shape[0])
+    check_size(pixels.shape[1], pixels.shape[0])
+    pixels = pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
     if pixels.dtype == np.uint8:
         return np.ascontiguousarray(pixels)
     if has_alpha(pixels):
-        return np.dstack([_unit_range(pixels[..., :-1]), _unit_range(pixels[..., -1:], stretch=False)])
-    return np.ascontiguousarray(_unit_range(pixels))
+        return np.dstack([unit_range(pixels[..., :-1]), unit_range(pixels[..., -1:], stretch=False)])
+    return np.ascontiguousarray(unit_range(pixels))
 
 
-def _unit_range(values: Array, stretch: bool = True) -> Floats:
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise DylinkError(f"{width}x{height} is more than the limit of {MAX_PIXELS:,} pixels")
+
+
+def upright(pixels: Array, orientation: object) -> Array:
+    """Undo an EXIF orientation. Values outside 2 to 8 mean upright."""
+    if orientation in SIDEWAYS:
+        pixels = pixels.swapaxes(0, 1)
+    if orientation in (2, 3, 6, 7):
+        pixels = pixels[:, ::-1]
+    return pixels[::-1] if orientation in (3, 4, 7, 8) else pixels
+
+
+def unit_range(values: Array, stretch: bool = True) -> Floats:
     """8 and 16 bits are scaled by their type. Other numbers are kept if they lie in [0, 1], else fitted."""
     if values.dtype in (np.uint8, np.uint16):
         return np.asarray(values / np.float32(np.iinfo(values.dtype).max), np.float32)

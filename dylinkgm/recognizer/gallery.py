@@ -14,7 +14,7 @@ from common.batch import Batch
 from common.errors import DylinkError, ParameterError
 from common.files import images
 from common.files.atomic import locked, protect_inputs
-from common.files.images import ImageLike
+from common.files.reading import ImageLike, read_image
 from common.parameters import settings_of
 from common.shell import console
 from common.shell.stage import HISTORY_LINES
@@ -167,7 +167,7 @@ class Gallery:
 
     def answers(self, image: ImageLike, threshold: float | None, every: bool) -> list[Recognition]:
         """At least one, which may be unknown."""
-        _, matches = self.matches(images.read_image(image), threshold, every)
+        _, matches = self.matches(read_image(image), threshold, every)
         return [match.recognition for match in matches] or [Recognition()]
 
     def matches(
@@ -188,7 +188,7 @@ class Gallery:
 
         check_suffix(path := Path(picture), ".png", ".gif")
         protect_inputs(path, [Path(image)] if isinstance(image, str | os.PathLike) else [])
-        pixels = images.read_image(image)
+        pixels = read_image(image)
         match = next(iter(self.matches(pixels, threshold)[1]), None)
         explain(self.chain, self.model.views, pixels, match, path)
         return match.recognition if match else Recognition()

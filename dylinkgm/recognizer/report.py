@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from common.drawing import figures, pages
 from common.files import images
 from common.files.discovery import Found
+from common.files.reading import read_image
 from common.shell import console
 from dylinkgm.recognizer.evaluation import Tally
 from dylinkgm.recognizer.gallery import Gallery
@@ -67,7 +68,7 @@ def _mistake(gallery: Gallery, found: Found, recognition: Recognition) -> dict[s
         index = list(zip(views.names, views.sources, strict=True)).index((recognition.best, recognition.view or ""))
         view = images.fitted(figures.seen(views[index], gallery.chain.masks_views), THUMBNAIL)
     return {
-        "image": images.flattened(images.brightened(images.fitted(images.read_image(found.path), THUMBNAIL))),
+        "image": images.flattened(images.brightened(images.fitted(read_image(found.path), THUMBNAIL))),
         "view": view,
         "source": found.source,
         "truth": found.name,

@@ -8,7 +8,8 @@ import numpy as np
 
 from common.blocks import Block, magnitude, numbers_of
 from common.files import images
-from common.files.images import ImageLike, Pixels
+from common.files.images import Pixels
+from common.files.reading import ImageLike, read_image
 from common.maps import Bank
 from common.numerics.arrays import Array, Strips
 from common.views import CLASSIC_SIDE, View
@@ -24,7 +25,7 @@ def decompose(image: ImageLike, **options: Any) -> Block:
     `jets` is complex64 (rows, cols, frequency, orientation), with frequency 0 the lowest.
     """
     filters, path = Filters(**options), Path(image if isinstance(image, str | os.PathLike) else "")
-    return block_of(images.read_image(image), filters, path.stem, path.name)
+    return block_of(read_image(image), filters, path.stem, path.name)
 
 
 def block_of(pixels: Pixels, filters: Filters, name: str, source: str, in_strips: bool = False) -> Block:

@@ -11,7 +11,7 @@ import gtvq
 from common import store
 from common.blocks import NO_LABEL, Block
 from common.errors import ParameterError
-from common.files import images
+from common.files.reading import read_image
 from common.numerics import arrays
 from gtvq.classic import morlet, quantisation, selection
 from tests.support import toy
@@ -72,7 +72,7 @@ def test_any_filters_match_direct_convolution(shape, options):
     jets = gtvq.decompose(image, **options).jets
     assert (np.abs(jets - expected) < 0.015 * scale).all()
     strip = slice(shape[0] // 3, shape[0] - shape[0] // 7)
-    tiled = morlet.block_of(images.read_image(image), gtvq.Filters(**options), "", "", in_strips=True)
+    tiled = morlet.block_of(read_image(image), gtvq.Filters(**options), "", "", in_strips=True)
     np.testing.assert_array_equal(tiled.jets[strip], jets[strip])
 
 
@@ -93,9 +93,7 @@ def test_strips_give_the_same_files_as_the_whole(tmp_path, monkeypatch):
     map = avq.train(gtvq.select(whole), avq.Learning(size=4, iterations=500))
     jets, features = gtvq.select(whole), gtvq.quantize(whole, map)
     monkeypatch.setattr(arrays, "STRIP_BYTES", 13 * 128 * 240)
-    store.write(
-        tmp_path / "b.h5", morlet.block_of(images.read_image(toy("boat")), gtvq.Filters(), "", "", in_strips=True)
-    )
+    store.write(tmp_path / "b.h5", morlet.block_of(read_image(toy("boat")), gtvq.Filters(), "", "", in_strips=True))
     with store.opened(tmp_path / "b.h5") as file:
         tiled = file.read(Block, streaming=True)
         assert isinstance(tiled.jets, arrays.Strips)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gtvq
-from common.files import images
+from common.files.reading import read_image
 from common.pose.pyramid import MARGIN
 from gtvq.pose import responses
 from gtvq.pose.figure import barrier_distances
@@ -51,7 +51,7 @@ def test_a_view_is_cropped_to_its_object_on_any_plain_backdrop(backdrop):
     photo = np.tile(np.linspace(200, 240, 1500), (1000, 1)) if backdrop == "shaded" else np.full((1000, 1500), backdrop)
     photo[300:600, 900:1200] = 120
     photo[50, 50] = 100  # a speck
-    view = gtvq.frame(images.read_image(photo.astype(np.uint8)), True)
+    view = gtvq.frame(read_image(photo.astype(np.uint8)), True)
     corners = view.in_photograph(np.array([[MARGIN, MARGIN], np.array(view.picture.shape[1::-1]) - MARGIN]) - 0.5)
     np.testing.assert_allclose(corners, [[900, 300], [1200, 600]], atol=8)
     assert view.picture.shape[2] == 2
@@ -63,7 +63,7 @@ def test_a_photograph_that_fills_the_frame_is_all_object():
 
 
 def test_a_scene_is_scaled_to_the_limit():
-    picture = gtvq.frame(images.read_image(scene(backdrop=texture(1800, 2700))), False).picture
+    picture = gtvq.frame(read_image(scene(backdrop=texture(1800, 2700))), False).picture
     assert math.prod(side - 2 * MARGIN for side in picture.shape[:2]) == pytest.approx(
         gtvq.Framing.scene_side**2, rel=0.01
     )

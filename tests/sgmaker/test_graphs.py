@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import gtvq
 import sgmaker
 from common.blocks import FeatureImage
-from common.files import images
+from common.files.reading import read_image
 from common.numerics.peaks import spaced
 from common.pose import constellations
 from common.pose.constellations import DIRECTION, LEVEL, TURN
@@ -76,7 +76,7 @@ def test_a_quarter_turn_turns_the_nodes_and_leaves_their_constellations():
     image = texture(120, 120)
     first, second = (
         sgmaker.pose_graph(
-            gtvq.pyramid_of(gtvq.frame(images.read_image(each), False, framing=gtvq.Framing(enlargement=1)), False)
+            gtvq.pyramid_of(gtvq.frame(read_image(each), False, framing=gtvq.Framing(enlargement=1)), False)
         )
         for each in (image, np.rot90(image))
     )
