@@ -15,7 +15,6 @@ from scipy.special import logsumexp
 from benchmarks import photographs
 from benchmarks.photo_sets import PhotoSet
 from benchmarks.timing import Row
-from common.files.reading import read_image
 from common.numerics.arrays import Array
 from dylinkgm import Gallery, PoseMethod
 from dylinkgm.pose.matcher import Match
@@ -66,7 +65,7 @@ def _trials(photos: PhotoSet) -> Iterator[Trial]:
         own, others = ([each for each in shuffled if (each[0] in objects) == known] for known in (True, False))
         count = 12 if is_single else MOST_PROBES // 2
         for name, path in own[:count] + others[:count]:
-            for match in gallery.matches(read_image(path))[1]:
+            for match in gallery.matches(path):
                 assert isinstance(match, Match)
                 yield Trial(
                     cues=np.array([each.cues for each in match.finalists]),

@@ -15,9 +15,9 @@ from benchmarks import suite
 from benchmarks.timing import Row, in_turn, race
 from common.blocks import MiniBlock
 from common.files import images
-from common.files.reading import read_image
 from common.numerics.arrays import Array
 from dylinkgm import ClassicMatcher, Gallery
+from dylinkgm.classic.matcher import Match
 
 
 def photograph(rows: int, cols: int) -> Array:
@@ -71,11 +71,10 @@ def classic_match(folder: Path) -> Iterator[Row]:
     gallery, views = Gallery.enroll(folder / "gallery", "classic"), suite.images_of(folder, "gallery")
     matcher = gallery.matcher
     assert isinstance(matcher, ClassicMatcher)
-    results = [gallery.matches(read_image(path)) for path in views]
-    times = [min(in_turn(partial(matcher.match, graph), rounds=3)) for graph, _ in results]
-    right = sum(
-        matches[0].recognition.best == path.parent.name for path, (_, matches) in zip(views, results, strict=True)
-    )
+    matches = [match for path in views for match in gallery.matches(path) if isinstance(match, Match)]
+    graphs = [match.graph for match in matches]
+    times = [min(in_turn(partial(matcher.match, graph), rounds=3)) for graph in graphs]
+    right = sum(match.recognition.best == path.parent.name for path, match in zip(views, matches, strict=True))
     yield {
         "views": len(views),
         "that match themselves": right,

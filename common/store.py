@@ -68,11 +68,11 @@ class _Root:
     image: str
 
 
-def digest(*parts: Array | bytes | str) -> str:
+def digest(*parts: Array | Strips | bytes | str) -> str:
     hasher = hashlib.sha256()
     for part in parts:
         data = os.fsencode(part) if isinstance(part, str) else part
-        hasher.update(hashlib.sha256(data if isinstance(data, bytes) else data.tobytes()).digest())
+        hasher.update(hashlib.sha256(data if isinstance(data, bytes) else np.ascontiguousarray(data[:]).data).digest())
     return hasher.hexdigest()[:16]
 
 
@@ -117,7 +117,7 @@ def _write_fields(group: hdf5.Group, record: Any) -> None:
             group.attrs.create(name, as_utf8(value) if kind is str else value, dtype=hdf5.SCALARS[kind])
         elif kind == tuple[str, ...]:
             group[name] = np.array([as_utf8(text) for text in value], hdf5.SCALARS[str])
-        elif kind == Sequence[Bytes]:
+        elif kind == Sequence[Bytes | Strips]:
             hdf5.write_streams(group.create_group(name), value)
         elif is_dataclass(kind):
             _write_fields(group.create_group(name), value)
@@ -143,8 +143,8 @@ def _read_fields(group: hdf5.Group, record_type: Any, reading: _Reading) -> Any:
             values[name] = hdf5.attribute(group, name, kind)
         elif kind == tuple[str, ...]:
             values[name] = tuple(group[name].asstr()[()])
-        elif kind == Sequence[Bytes]:
-            values[name] = hdf5.streams(group[name], mapped=not reading.pictures)
+        elif kind == Sequence[Bytes | Strips]:
+            values[name] = hdf5.streams(group[name], lazily=reading.streaming or not reading.pictures)
         elif is_dataclass(kind):
             values[name] = _read_fields(group[name], kind, reading)
         elif kind not in _DTYPES:
@@ -178,8 +178,7 @@ class File:
     def read(self, *types: type[R], pictures: bool = True, streaming: bool = False) -> R:
         """The record, which is of one of these types.
 
-        Without `pictures`, a model's stay on the disk until they are used. With `streaming`, the record is of use
-        only while the file is open.
+        Without `pictures`, a model's stay on the disk until they are used. With `streaming`, so do all large arrays.
         """
         record_type = self.type_among(*types)
         with self._as_damage():

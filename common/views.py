@@ -1,14 +1,15 @@
 """Photographs at working resolution: one, and all those of a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from common.numerics.arrays import Array, Bytes, Floats, Ints, deflated, inflated
+from common.numerics.arrays import Array, Bytes, Floats, Ints, Strips, deflated, inflated
+from common.numerics.spools import Spool
 
 CLASSIC_SIDE = 256  # the largest picture that a classic file keeps
 BLANK = "has nothing to enrol: the picture is blank"
@@ -51,11 +52,21 @@ class View:
     picture: Bytes  # (rows, cols, 1 to 4)
     box: Array  # left, top, width and height of `picture` in the photograph's pixels
     outlined_by: str | None = None  # an `Outline`
+    size: Array | None = None  # the photograph's width and height
 
     @classmethod
     def whole(cls, name: str, source: str, picture: Bytes, photograph: Array) -> "View":
         """A `picture` that shows all of the `photograph`."""
         return cls(name, source, picture, np.array([0.0, 0, *photograph.shape[1::-1]]))
+
+    @property
+    def frame(self) -> Array:
+        """The photograph's width and height, or as far as it is known to reach."""
+        return np.asarray(self.box[:2] + self.box[2:] if self.size is None else self.size)
+
+    def in_picture(self, points: Array) -> Array:
+        """The inverse of `in_photograph`."""
+        return np.asarray((points + 0.5 - self.box[:2]) * self.picture.shape[1::-1] / self.box[2:] - 0.5)
 
     def in_photograph(self, points: Array) -> Array:
         """(x, y) points of `picture` in the photograph's pixels; pixel centres are whole numbers in both."""
@@ -72,7 +83,7 @@ class Views:
     originals: tuple[str, ...]  # a digest of each photograph's pixels; empty if it is not known
     shapes: Ints
     boxes: Array
-    pictures: Sequence[Bytes]  # deflated
+    pictures: Sequence[Bytes | Strips]  # deflated
 
     def __post_init__(self) -> None:
         if not len(self) or any(len(column) != len(self) for column in self._columns().values()):
@@ -106,6 +117,9 @@ class Views:
 
         return Views(**{name: chosen(column) for name, column in self._columns().items()})
 
+    def kept_in(self, spool: Spool) -> "Views":
+        return replace(self, pictures=tuple(map(spool.kept, self.pictures)))
+
     def _columns(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
@@ -118,7 +132,7 @@ class Views:
         return len(self.names)
 
     def __getitem__(self, index: int) -> View:
-        picture = inflated(self.pictures[index], self.shapes[index])
+        picture = inflated(self.pictures[index][:], self.shapes[index])
         return View(self.names[index], self.sources[index], picture, self.boxes[index], self.outlined_by[index] or None)
 
     def by_object(self) -> dict[str, list[str]]:

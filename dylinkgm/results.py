@@ -8,7 +8,6 @@ from typing import Any
 from common.errors import ParameterError
 
 RUNNERS_UP = 4
-MAX_OBJECTS = 200  # in one scene
 DIGITS = 4
 UNKNOWN = "(unknown)"  # in a table
 
@@ -21,7 +20,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Recognition:
-    """The classic method knows no pose, so it leaves `x`, `y`, `angle`, `scale` and `coverage` at None."""
+    """An answer. The classic method knows no pose, so it leaves `coverage` and all that says where at None."""
 
     best: str | None = None  # None if there is nothing to match
     score: float = 0.0  # 0 to 1
@@ -33,6 +32,10 @@ class Recognition:
     scale: float | None = None  # size relative to the enrolled photograph
     candidates: tuple[Candidate, ...] = ()  # the runners-up, best first
     coverage: float | None = None  # 0 to 1: how much of the view was found
+    corners: tuple[tuple[float, float], ...] | None = None  # of the enrolled object's bounding rectangle, clockwise
+    box: tuple[float, float, float, float] | None = None  # left, top, width and height round the object's outline
+    frame: int | None = None  # from 0, if the file has several frames or pages
+    time: float | None = None  # seconds from the start of a video or an animation
 
     @property
     def ranking(self) -> list[str]:

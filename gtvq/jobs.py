@@ -24,5 +24,5 @@ def quantize(map: VectorMap, parameters: Quantisation, file: File) -> FeatureIma
 
 
 def pyramid(is_model: bool, found: Found) -> Pyramid:
-    view = framing.frame(read_image(found.path), is_model, found.name, found.source)
+    view = framing.frame(found.path, is_model, found.name, found.source)
     return levels.pyramid_of(view, is_model)

@@ -1,18 +1,20 @@
 """HDF5 files through h5py: opening them safely, and the arrays that are too large to copy."""
 
-import mmap
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
 import h5py
 import numpy as np
 
-from common.numerics.arrays import Array, Bytes, Strips, strips
+from common.numerics.arrays import Array, Bytes, Strips, check_starts, strips
+from common.numerics.spools import Mapped
 
 T = TypeVar("T")
+WORTH_MAPPING = 32 << 20  # bytes
 Group = Any  # an h5py.Group
 SCALARS = {str: h5py.string_dtype(), bool: np.dtype(bool), int: np.dtype(np.int64), float: np.dtype(np.float64)}
 
@@ -56,18 +58,20 @@ def array(group: Group, name: str) -> Array:
 
 
 def array_on_disk(group: Group, name: str, wanted: type) -> Array | Strips:
-    """Rows are mapped, not copied. Only a dataset that another tool has repacked or converted is read whole."""
+    """Rows are mapped, not copied. A dataset that is small, or that another tool has repacked, is read whole."""
     dataset = group[name]
-    shape, dtype, offset = dataset.shape, dataset.dtype, dataset.id.get_offset()
-    if offset is None or dtype != wanted:
+    if (mapped := _mapped(dataset, wanted)) is None:
         return array(group, name)
-    handle = dataset.file.id.get_vfd_handle()
+    return mapped.strips(dataset.id.get_offset(), dataset.shape, dataset.dtype)
 
-    def rows(start: int, stop: int) -> Array:
-        return np.ndarray(shape, dtype, mmap.mmap(handle, 0, access=mmap.ACCESS_READ), offset)[start:stop]
 
-    rows(0, 0)  # fails now if the file is too short
-    return Strips(shape, dtype, rows)
+def _mapped(dataset: Any, wanted: type) -> Mapped | None:
+    offset = dataset.id.get_offset()
+    if offset is None or dataset.dtype != wanted or dataset.nbytes <= WORTH_MAPPING:
+        return None
+    if offset + dataset.nbytes > dataset.file.id.get_filesize():
+        raise ValueError("an array is cut short")
+    return Mapped(dataset.file.id.get_vfd_handle())
 
 
 def write_array(group: Group, name: str, values: Array | Strips) -> None:
@@ -76,15 +80,21 @@ def write_array(group: Group, name: str, values: Array | Strips) -> None:
         dataset[rows] = values[rows]
 
 
-def streams(group: Group, mapped: bool) -> tuple[Bytes, ...]:
-    """Byte strings of different lengths. If they are `mapped`, each is read when it is first used."""
-    values = (array_on_disk(group, "bytes", np.uint8) if mapped else array(group, "bytes"))[:]
-    return tuple(np.split(values.astype(np.uint8, casting="safe", copy=False), array(group, "starts")[1:-1]))
+def streams(group: Group, lazily: bool) -> tuple[Bytes | Strips, ...]:
+    """Byte strings of different lengths. `lazily`, each is read when it is used."""
+    dataset, ends = group["bytes"], array(group, "starts")
+    check_starts(ends, len(dataset))
+    if lazily and (mapped := _mapped(dataset, np.uint8)):
+        offset = dataset.id.get_offset()
+        return tuple(
+            mapped.strips(offset + start, (stop - start,), dataset.dtype) for start, stop in pairwise(ends.tolist())
+        )
+    return tuple(np.split(array(group, "bytes").astype(np.uint8, casting="safe", copy=False), ends[1:-1]))
 
 
-def write_streams(group: Group, values: Sequence[Bytes]) -> None:
+def write_streams(group: Group, values: Sequence[Bytes | Strips]) -> None:
     values = list(values)
-    group["starts"] = starts = np.cumsum([0, *map(len, values)])
+    group["starts"] = starts = np.cumsum([0, *(each.shape[0] for each in values)])
     dataset = group.create_dataset("bytes", (starts[-1],), np.uint8)
     for start, stream in zip(starts, values, strict=False):
-        dataset[start : start + len(stream)] = stream
+        dataset[start : start + stream.shape[0]] = stream[:]

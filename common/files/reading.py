@@ -41,7 +41,8 @@ class Source:
         reduction = next((each for each in enough if each in self._decoded), enough[0])
         if reduction not in self._decoded:
             with _naming(self.name):
-                self._decoded[reduction] = images.standardised(self.encoded.decode(reduction))
+                pixels = images.standardised(self.encoded.decode(reduction))
+            self._decoded[reduction] = images.without_idle_alpha(pixels)
         return self._decoded[reduction]
 
 

@@ -35,6 +35,10 @@ class Strips:
         start, stop, step = rows.indices(self.shape[0])
         return self.fetch(start, stop)[::step]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets the array itself."""
+        return np.asarray, (self[:],)
+
 
 def strips(array: Array | Strips) -> Iterator[slice]:
     """Slices that cover the rows of `array`, each of at most `STRIP_BYTES` or one row."""
@@ -85,28 +89,6 @@ def starts_of(counts: Array | list[int]) -> Ints:
     return starts
 
 
-class Growing:
-    """An array that rows are added to until it is taken. Unlike a list to concatenate, it never holds them twice."""
-
-    def __init__(self) -> None:
-        self._bytes = bytearray()
-        self._row: np.dtype[Any] | None = None
-
-    def add(self, array: Array | Strips, chosen: Mask | None = None) -> "Growing":
-        """All its rows, or the `chosen` ones."""
-        if self._row is None:
-            self._row = np.dtype((array.dtype, array.shape[1:]))
-        if array.shape[1:] != self._row.shape:
-            raise ValueError("the rows differ in shape")
-        for part in strips(array):
-            rows = array[part] if chosen is None else array[part][chosen[part]]
-            self._bytes += np.ascontiguousarray(rows, self._row.base).data
-        return self
-
-    def array(self) -> Array:
-        return np.frombuffer(self._bytes, self._row)
-
-
 def in_runs(starts: Ints, chosen: Array) -> tuple[Mask, Ints]:
     """Which items belong to the runs at these rising indices, and where those runs start once they are alone."""
     counts = np.diff(starts)
@@ -126,6 +108,18 @@ def disc(radius: float) -> Ints:
     distance = np.hypot(*offsets.T)
     order = np.argsort(distance, kind="stable")
     return np.asarray(offsets[order[distance[order] <= radius]], np.int32)
+
+
+def check_starts(starts: Array, count: int) -> None:
+    """That they cut `count` items into runs, none of them empty."""
+    if (
+        starts.ndim != 1
+        or not len(starts)
+        or starts[0] != 0
+        or starts[-1] != count
+        or (starts[1:] <= starts[:-1]).any()
+    ):
+        raise ValueError("the starts do not fit what they divide")
 
 
 def check_indices(indices: Iterable[tuple[Array, int]]) -> None:

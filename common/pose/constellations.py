@@ -12,7 +12,6 @@ from common.numerics.arrays import (
     Array,
     Bytes,
     Floats,
-    Growing,
     Ints,
     Shorts,
     SignedBytes,
@@ -22,6 +21,7 @@ from common.numerics.arrays import (
     starts_of,
 )
 from common.numerics.compiled import inlined
+from common.numerics.spools import Growing, Spool
 from common.pose.colours import SWATCH, ColourLevels, swatch_of
 from common.pose.index import LABEL_SIZE, RAW_SIZE, IndexMap
 from common.pose.pyramid import CORNER, MARGIN, MAX_LEVELS, in_pixels, level_starts
@@ -124,14 +124,17 @@ class Subgraphs:
 
     @classmethod
     def joined(cls, parts: Iterable["Subgraphs"]) -> "Subgraphs":
-        views, columns = [], [Growing() for _ in range(5)]
+        views, pictures, labels = [], Spool(), Growing(may_spill=True)
+        swatches, counts, nodes, units = (Growing() for _ in range(4))
         for part in parts:
-            views.append(part.views)
-            own: tuple[Array | Strips, ...] = part.swatches, np.diff(part.starts), part.nodes, part.labels, part.units
-            for column, rows in zip(columns, own, strict=True):
-                column.add(rows)
-        swatches, counts, nodes, labels, units = (column.array() for column in columns)
-        return cls(Views.joined(views), swatches, starts_of(counts), nodes, labels, units)
+            views.append(part.views.kept_in(pictures))
+            swatches.add(part.swatches)
+            counts.add(np.diff(part.starts))
+            nodes.add(part.nodes)
+            labels.add(part.labels)
+            units.add(part.units)
+        starts = starts_of(counts.array())
+        return cls(Views.joined(views), swatches.array(), starts, nodes.array(), labels.rows(), units.array())
 
     def view(self, index: int) -> tuple[View, Array]:
         """One view and its nodes."""
@@ -141,11 +144,11 @@ class Subgraphs:
         """The views at these rising indices."""
         kept, starts = in_runs(self.starts, indices)
         return Subgraphs(
-            self.views.taken(indices),
+            self.views.taken(indices).kept_in(Spool()),
             self.swatches[indices],
             starts,
             self.nodes[kept],
-            Growing().add(self.labels, kept).array(),
+            Growing(may_spill=True).add(self.labels, kept).rows(),
             self.units[kept],
         )
 

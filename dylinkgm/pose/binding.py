@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.numerics.arrays import Array, Floats, Ints, Shorts, starts_of
+from common.numerics.arrays import Array, Floats, Ints, Shorts
 from common.numerics.compiled import inlined, kernel, single
 from common.parameters import for_kernels
 from common.pose.constellations import CIRCLE, DIRECTION, LEVEL, TURN, Subgraphs, position
@@ -16,6 +16,7 @@ from dylinkgm.pose.links import NO_TARGET, Links
 from dylinkgm.pose.parameters import Binding
 
 CLUSTER = 96  # links that take part in one binding
+SECTORS = 8  # of turns, by which a view's votes are sorted; links agree only within a sector or with its neighbours
 ITERATIONS = 6  # of rail capture
 FAINTEST = 1e-6  # added to every ceiling, so that a link that only equals its reference still counts
 
@@ -58,25 +59,33 @@ class Bindings(NamedTuple):
         return np.asarray(sums / sums[-1] * self.weights, np.float32)
 
 
+class _Linked(NamedTuple):
+    inputs: Ints  # nodes
+    targets: Ints
+    ceilings: Floats
+
+
 class _Seeds(NamedTuple):
-    views: Ints
+    views: Ints  # counting only those that were voted for
     votes: Ints
 
 
 def bind(links: Links, nodes: Shorts, graphs: Subgraphs, rules: Binding) -> Bindings:
     """From the links between an input's `nodes` and the model's `graphs`."""
-    linked = graphs.owners[links.targets[links.targets != NO_TARGET]]
-    starts = starts_of(np.bincount(linked, minlength=len(graphs.views)))
-    votes, compiled = Votes.empty(len(linked)), for_kernels(rules)
-    _tabulate(links, nodes, graphs.nodes, graphs.owners, starts.copy(), compiled, votes)
-    _count_support(votes, starts, compiled)
+    leaders, ranks = np.nonzero(links.targets != NO_TARGET)
+    linked = _Linked(links.leaders[leaders], links.targets[leaders, ranks], links.ceilings[leaders, ranks])
+    voted_for, views = _numbered(graphs.owners[linked.targets], len(graphs.views))
+    sectors = np.zeros(len(voted_for) * SECTORS + 1, np.int32)
+    votes, compiled = Votes.empty(len(leaders)), for_kernels(rules)
+    _tabulate(linked, views, nodes, graphs.nodes, compiled, sectors, votes)
+    _count_support(votes, sectors, compiled)
+    starts = sectors[::SECTORS].copy()
 
     seeds = _Seeds(*np.empty((2, rules.bindings + len(links.leaders) // rules.leaders_per_binding), np.int32))
-    voted_for = np.flatnonzero(np.diff(starts)).astype(np.int32)
-    count = _choose_seeds(votes, starts, _Seeds(voted_for, np.empty_like(voted_for)), compiled, seeds)
+    count = _choose_seeds(votes, starts, np.empty(len(voted_for), np.int32), compiled, seeds)
 
     bound = Bindings(
-        views=seeds.views[:count],
+        views=voted_for[seeds.views[:count]],
         poses=np.empty((count, len(Pose._fields))),
         weights=np.empty(count, np.float32),
         counts=np.empty(count, np.int32),
@@ -88,28 +97,39 @@ def bind(links: Links, nodes: Shorts, graphs: Subgraphs, rules: Binding) -> Bind
     return bound
 
 
+def _numbered(views: Ints, count: int) -> tuple[Ints, Ints]:
+    """The views that occur, and each of `views` as its place among those."""
+    occurs = np.bincount(views, minlength=count) > 0
+    return np.flatnonzero(occurs).astype(np.int32), (occurs.cumsum(dtype=np.int32) - 1)[views]
+
+
 @kernel
 def _tabulate(
-    links: Links, nodes: Shorts, model_nodes: Shorts, owners: Ints, places: Ints, rules: Binding, votes: Votes
+    linked: _Linked, views: Ints, nodes: Shorts, model_nodes: Shorts, rules: Binding, sectors: Ints, votes: Votes
 ) -> None:
-    """Fill `votes` view by view. `places` starts as the views' starts."""
-    for leader in range(len(links.leaders)):
-        node = links.leaders[leader]
-        for link in range(links.targets.shape[1]):
-            target = links.targets[leader, link]
-            if target == NO_TARGET:
-                break
-            vote = places[owners[target]]
-            places[owners[target]] += 1
-            votes.pairs.x[vote], votes.pairs.y[vote] = position(nodes, node)
-            votes.pairs.u[vote], votes.pairs.v[vote] = position(model_nodes, target)
-            votes.pairs.weights[vote] = links.ceilings[leader, link] + FAINTEST
-            turn = (nodes[node, DIRECTION] - model_nodes[target, DIRECTION]) & (TURN - 1)
-            votes.cos[vote] = CIRCLE[turn, 0]
-            votes.sin[vote] = CIRCLE[turn, 1]
-            votes.scales[vote] = SIZES[nodes[node, LEVEL]] / SIZES[model_nodes[target, LEVEL]]
-            votes.shifts[vote] = nodes[node, LEVEL] - model_nodes[target, LEVEL]
-            votes.slacks[vote] = (rules.slack * SIZES[nodes[node, LEVEL]]) ** 2
+    """Fill `votes` by a counting sort: view by view, and within a view by turn. `sectors` gets each run's start."""
+    for link in range(len(views)):
+        sectors[views[link] * SECTORS + _turn(linked, link, nodes, model_nodes) * SECTORS // TURN] += 1
+    for sector in range(1, len(sectors)):
+        sectors[sector] += sectors[sector - 1]
+    for link in range(len(views) - 1, -1, -1):
+        node, target, turn = linked.inputs[link], linked.targets[link], _turn(linked, link, nodes, model_nodes)
+        sector = views[link] * SECTORS + turn * SECTORS // TURN
+        sectors[sector] -= 1
+        vote = sectors[sector]
+        votes.pairs.x[vote], votes.pairs.y[vote] = position(nodes, node)
+        votes.pairs.u[vote], votes.pairs.v[vote] = position(model_nodes, target)
+        votes.pairs.weights[vote] = linked.ceilings[link] + FAINTEST
+        votes.cos[vote] = CIRCLE[turn, 0]
+        votes.sin[vote] = CIRCLE[turn, 1]
+        votes.scales[vote] = SIZES[nodes[node, LEVEL]] / SIZES[model_nodes[target, LEVEL]]
+        votes.shifts[vote] = nodes[node, LEVEL] - model_nodes[target, LEVEL]
+        votes.slacks[vote] = (rules.slack * SIZES[nodes[node, LEVEL]]) ** 2
+
+
+@inlined
+def _turn(linked: _Linked, link: int, nodes: Shorts, model_nodes: Shorts) -> int:
+    return int(nodes[linked.inputs[link], DIRECTION] - model_nodes[linked.targets[link], DIRECTION]) & (TURN - 1)
 
 
 @inlined
@@ -133,16 +153,26 @@ def _agree(votes: Votes, first_vote: int, second_vote: int, spread: float, least
 
 
 @kernel
-def _count_support(votes: Votes, starts: Ints, rules: Binding) -> None:
+def _count_support(votes: Votes, sectors: Ints, rules: Binding) -> None:
     """support = Σ T over the links to the same view that agree, with the link's own T at half."""
+    for sector in range(len(sectors) - 1):
+        first = sector - sector % SECTORS  # of the view
+        last = first + SECTORS - 1
+        near = sectors[max(sector - 1, first)], sectors[min(sector + 1, last) + 1]
+        opposite = first if sector == last else last  # the neighbour across the full turn
+        across = sectors[opposite], sectors[opposite + (sector == first or sector == last)]
+        for vote in range(sectors[sector], sectors[sector + 1]):
+            agreeing = _weight_agreeing(votes, vote, near, rules) + _weight_agreeing(votes, vote, across, rules)
+            votes.supports[vote] = agreeing - votes.pairs.weights[vote] / single(2)
+
+
+@inlined
+def _weight_agreeing(votes: Votes, vote: int, others: tuple[int, int], rules: Binding) -> float:
     spread, least_cosine = rules.spread, rules.least_cosine
-    for view in range(len(starts) - 1):
-        first, last = np.uint64(starts[view]), np.uint64(starts[view + 1])
-        for vote in range(first, last):
-            support = -votes.pairs.weights[vote] / single(2)
-            for other in range(first, last):
-                support += votes.pairs.weights[other] * single(_agree(votes, vote, other, spread, least_cosine))
-            votes.supports[vote] = support
+    total = single(0)
+    for other in range(np.uint64(others[0]), np.uint64(others[1])):
+        total += votes.pairs.weights[other] * single(_agree(votes, vote, other, spread, least_cosine))
+    return total
 
 
 @inlined
@@ -155,27 +185,27 @@ def _best_supported(supports: Floats, first: int, last: int) -> int:
 
 
 @kernel
-def _choose_seeds(votes: Votes, starts: Ints, offers: _Seeds, rules: Binding, seeds: _Seeds) -> int:
+def _choose_seeds(votes: Votes, starts: Ints, offers: Ints, rules: Binding, seeds: _Seeds) -> int:
     """Fill `seeds` with the best supported links, no two of them for the same pose; return their number.
 
-    `offers` has the views that were voted for, and room for each one's best link. The supports are used up.
+    `offers` is scratch for each view's best link. The supports are used up.
     """
-    for offer, view in enumerate(offers.views):
-        offers.votes[offer] = _best_supported(votes.supports, starts[view], starts[view + 1])
+    for view in range(len(offers)):
+        offers[view] = _best_supported(votes.supports, starts[view], starts[view + 1])
     for count in range(len(seeds.views)):
         taken, most = -1, single(0)
-        for offer, vote in enumerate(offers.votes):
+        for offer, vote in enumerate(offers):
             if votes.supports[vote] > most:
                 taken, most = offer, votes.supports[vote]
         if taken < 0:
             return count
-        view = seeds.views[count] = offers.views[taken]
-        seed = seeds.votes[count] = offers.votes[taken]
+        view = seeds.views[count] = taken
+        seed = seeds.votes[count] = offers[taken]
         votes.supports[seed] = 0
         for vote in range(starts[view], starts[view + 1]):
             is_crowded = _agree(votes, seed, vote, rules.spread * rules.crowding, rules.least_cosine)
             votes.supports[vote] *= single(not is_crowded)
-        offers.votes[taken] = _best_supported(votes.supports, starts[view], starts[view + 1])
+        offers[taken] = _best_supported(votes.supports, starts[view], starts[view + 1])
     return len(seeds.views)
 
 
@@ -184,7 +214,8 @@ def _bind_each(
     votes: Votes, starts: Ints, seeds: _Seeds, rules: Binding, cluster: Votes, agreement: Floats, bound: Bindings
 ) -> None:
     """Fill `bound`: rail capture round each seed, and the pose of the links that it leaves."""
-    for index, view in enumerate(bound.views):
+    for index in range(len(bound.views)):
+        view = seeds.views[index]
         count, thinning = _gather(votes, starts[view], starts[view + 1], seeds.votes[index], rules, cluster)
         _capture(cluster, count, rules, agreement, bound.shares[index])
         total = 1e-12

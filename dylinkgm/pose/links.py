@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.numerics.arrays import Array, Floats, Ints, Mask, Shorts, SignedBytes, starts_of, strips
+from common.numerics.arrays import Array, Floats, Ints, Mask, Shorts, SignedBytes
 from common.numerics.compiled import inlined, integer, kernel
 from common.numerics.short_vectors import empty_ranking, ranked, squared_distance, store
 from common.parameters import for_kernels
-from common.pose.constellations import BLUENESS, LEADING, REDNESS, ROLE, PoseModel
-from common.pose.index import ITEMS, LABEL_SIZE, UNRELATED, distance_of, item_of, key_of
+from common.pose.constellations import BLUENESS, LEADING, REDNESS, ROLE, PoseGraph
+from common.pose.index import ITEMS, LABEL_SIZE, UNRELATED, IndexMap, distance_of, item_of, key_of
+from dylinkgm.pose.inverted import BLUE, IS_COLOURED, RED, InvertedIndex
 from dylinkgm.pose.parameters import Linking
 
 NEAREST = 16  # model nodes that an input node's links are chosen from: the lanes of one ranking
-LOOKING_BACK = 64  # entries of a unit among which a node's copies are looked for
 NO_TARGET = -1
 
 
@@ -25,16 +25,6 @@ class Links(NamedTuple):
 
     def of(self, chosen: Mask) -> "Links":
         return Links(self.leaders[chosen], self.targets[chosen], self.ceilings[chosen], self.references[chosen])
-
-
-class InvertedIndex(NamedTuple):
-    """The model's nodes in the order of their units, so that a search reads memory in runs."""
-
-    starts: Ints  # of each unit's entries
-    nodes: Ints  # each entry's model node
-    views: Ints  # and its view
-    labels: SignedBytes  # (entries, LABEL_SIZE)
-    colours: SignedBytes  # (entries, 3): redness, blueness, and 1 if the view has colour
 
 
 class _Leaders(NamedTuple):
@@ -52,78 +42,12 @@ class _Nearest(NamedTuple):
     views: Ints  # of the links so far
 
 
-def index_of(model: PoseModel, rules: Linking) -> InvertedIndex:
-    graphs = model.graphs
-    starts = starts_of(np.bincount(graphs.units, minlength=model.map.size))
-    nodes = np.empty(len(graphs.units), np.int32)
-    _sort_by_unit(graphs.units, starts.copy(), nodes)
-    labels = np.empty((len(nodes), LABEL_SIZE), np.int8)
-    colours = np.empty((len(nodes), 3), np.int8)
-    views = np.empty_like(nodes)
-    for part in strips(labels):  # `take` makes a wider copy of its indices
-        np.take(graphs.labels[:], nodes[part], axis=0, out=labels[part], mode="clip")
-        np.take(graphs.owners, nodes[part], out=views[part], mode="clip")
-        colours[part, :2] = graphs.nodes.take(nodes[part], axis=0)[:, [REDNESS, BLUENESS]]
-        colours[part, 2] = graphs.coloured[views[part]]
-    index = InvertedIndex(starts, nodes, views, labels, colours)
-    _drop_copies(index, graphs.views.objects, for_kernels(rules))
-    return index
-
-
-@kernel
-def _sort_by_unit(units: Ints, places: Ints, order: Ints) -> None:
-    """A counting sort, which keeps the views' order within a unit. `places` starts as the units' starts."""
-    for node in range(len(units)):
-        order[places[units[node]]] = node
-        places[units[node]] += 1
-
-
-@kernel
-def _drop_copies(index: InvertedIndex, objects: Ints, rules: Linking) -> None:
-    """Close the index up over the nodes that other views of their object have filed often enough.
-
-    Twenty frames of one pose would otherwise fill every leader's NEAREST, and be their own reference.
-    """
-    kept = 0
-    for unit in range(len(index.starts) - 1):
-        first = index.starts[unit]
-        index.starts[unit] = kept
-        for entry in range(first, index.starts[unit + 1]):
-            if _copies_before(index, objects, entry, index.starts[unit], kept, rules) < rules.copies:
-                _move(index, entry, kept)
-                kept += 1
-    index.starts[-1] = kept
-
-
-@inlined
-def _copies_before(index: InvertedIndex, objects: Ints, entry: int, first: int, last: int, rules: Linking) -> int:
-    """Among the entries from `first` to `last`, going back as long as they are of this entry's object."""
-    view = index.views[entry]
-    copies = 0
-    for other in range(last - 1, max(first, last - LOOKING_BACK) - 1, -1):
-        if objects[index.views[other]] != objects[view]:
-            break
-        similarity = 1 - squared_distance(index.labels, entry, index.labels, other, LABEL_SIZE) / UNRELATED
-        copies += index.views[other] != view and similarity >= rules.copy_from
-    return copies
-
-
-@inlined
-def _move(index: InvertedIndex, entry: int, place: int) -> None:
-    index.nodes[place] = index.nodes[entry]
-    index.views[place] = index.views[entry]
-    for column in range(LABEL_SIZE):
-        index.labels[place, column] = index.labels[entry, column]
-    for column in range(3):
-        index.colours[place, column] = index.colours[entry, column]
-
-
-def link(model: PoseModel, index: InvertedIndex, nodes: Shorts, labels: Array, coloured: bool, rules: Linking) -> Links:
-    """The links of an input's leading `nodes`."""
-    leading = np.flatnonzero(nodes[:, ROLE] & LEADING).astype(np.int32)
+def link(map: IndexMap, index: InvertedIndex, graph: PoseGraph, labels: Array, rules: Linking) -> Links:
+    """The links of an input's leading nodes."""
+    leading = np.flatnonzero(graph.nodes[:, ROLE] & LEADING).astype(np.int32)
     labels = labels.take(leading, axis=0)
     leaders = _Leaders(
-        nodes.take(leading, axis=0), labels, model.map.nearest_units(labels, rules.units_visited), coloured
+        graph.nodes.take(leading, axis=0), labels, map.nearest_units(labels, rules.units_visited), graph.coloured
     )
     links = Links(
         leading,
@@ -154,12 +78,12 @@ def _rank(leaders: _Leaders, leader: int, index: InvertedIndex, rules: Linking, 
     ranking = empty_ranking(NEAREST)
     seen = np.uint64(0)  # unsigned indices spare numba its check for negative ones
     for unit in leaders.units[leader]:
-        last = min(index.starts[unit + 1], index.starts[unit] + most_of_a_unit)
+        last = min(index.ends[unit], index.starts[unit] + most_of_a_unit)
         for entry in range(np.uint64(index.starts[unit]), np.uint64(last)):
             distance = squared_distance(leaders.labels, leader, index.labels, entry, LABEL_SIZE)
             if colour_weight:
-                in_chroma = (index.colours[entry, 0] - redness) ** 2 + (index.colours[entry, 1] - blueness) ** 2
-                distance += colour_weight * index.colours[entry, 2] * in_chroma
+                in_chroma = (index.colours[entry, RED] - redness) ** 2 + (index.colours[entry, BLUE] - blueness) ** 2
+                distance += colour_weight * index.colours[entry, IS_COLOURED] * in_chroma
             ranking = ranked(ranking, key_of(distance, integer(seen)))
             nearest.seen[seen] = entry
             seen += np.uint64(1)

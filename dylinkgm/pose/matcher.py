@@ -1,9 +1,9 @@
-"""The pose method from an input graph to an answer."""
+"""The pose method from an input graph to its finds."""
 
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import cached_property
 
 import numpy as np
 
@@ -12,29 +12,45 @@ from common.pose.constellations import PoseGraph, PoseModel
 from common.pose.poses import degrees_of, scale_of
 from common.pose.pyramid import CORNER
 from dylinkgm.pose.binding import Bindings
+from dylinkgm.pose.footprints import Footprint
 from dylinkgm.pose.geometry import Pairs
-from dylinkgm.pose.links import index_of
-from dylinkgm.pose.parameters import THRESHOLD, Rules
-from dylinkgm.pose.search import Candidate, Search
+from dylinkgm.pose.inverted import index_of
+from dylinkgm.pose.parameters import THRESHOLD, Rules, Scenes
+from dylinkgm.pose.search import Candidate, Search, Spot
 from dylinkgm.pose.verdict import Judge, Verdict
-from dylinkgm.results import DIGITS, MAX_OBJECTS, RUNNERS_UP, Recognition, recognition_of
+from dylinkgm.results import DIGITS, RUNNERS_UP, Recognition, recognition_of
 from dylinkgm.traces import Trace
 
 
 @dataclass(frozen=True)
 class Match:
-    """An answer, and what `explain` draws of it."""
+    """A find: its answer, and all that led to it."""
 
-    recognition: Recognition
-    verdict: Verdict
-    ranking: list[Candidate]  # the best of the winner and of each runner-up
-    finalists: list[Candidate]
-    bound: Bindings
     search: Search
+    bound: Bindings
+    candidates: list[Candidate]  # the finalists, most active first, and then the rest
+    verdict: Verdict
+    threshold: float
+
+    @property
+    def finalists(self) -> list[Candidate]:
+        return [each for each in self.candidates if each.is_finalist]
+
+    @cached_property
+    def ranking(self) -> list[Candidate]:
+        """The winner, then the other objects' best candidates by their scores."""
+        best = {self.verdict.winner.name: self.verdict.winner}
+        for each in self.candidates:
+            best.setdefault(each.name, each)
+        return sorted(best.values(), key=self.verdict.score_of, reverse=True)[: RUNNERS_UP + 1]
 
     @property
     def views(self) -> list[int]:
         return [each.view for each in self.ranking]
+
+    @cached_property
+    def footprint(self) -> Footprint:
+        return self.search.footprint(self.verdict.winner)
 
     @property
     def links(self) -> Pairs:
@@ -46,9 +62,57 @@ class Match:
         leaders = np.array([each.binding for each in self.ranking], np.int32)
         return Trace(self.search.graph.view.name, "bound weight", cells, self.bound.course(), leaders)
 
+    @cached_property
+    def recognition(self) -> Recognition:
+        winner, views, seen = self.verdict.winner, self.search.graphs.views, self.search.graph.view
+        x, y = seen.in_photograph(np.array([winner.centre.x, winner.centre.y]) + CORNER).tolist()
+        input_pixel = math.sqrt(seen.box[2] * seen.box[3] / math.prod(seen.picture.shape[:2]))
+        view_pixel = math.sqrt(views.boxes[winner.view, 2:].prod() / views.shapes[winner.view, :2].prod())
+        (left, top), (right, bottom) = self.footprint.bounds.clip(0, seen.frame).tolist()
+        scores = ((each.name, self.verdict.score_of(each)) for each in self.ranking)
+        return replace(
+            recognition_of(scores, self.threshold, views.sources[winner.view]),
+            coverage=round(winner.coverage, DIGITS),
+            x=round(x, 1),
+            y=round(y, 1),
+            angle=round(degrees_of(winner.centre), 1) + 0.0,  # never −0
+            scale=round(scale_of(winner.centre) * input_pixel / view_pixel, DIGITS),
+            corners=tuple((x, y) for x, y in (self.footprint.corners.round(1) + 0.0).tolist()),
+            box=(round(left, 1), round(top, 1), round(right - left, 1), round(bottom - top, 1)),
+        )
+
+
+class Finds:
+    """The finds of one image so far. No two of them are the same object."""
+
+    def __init__(self, scenes: Scenes) -> None:
+        self.scenes = scenes
+        self.known: list[Match] = []
+
+    def has(self, name: str, footprint: Footprint, score: float) -> bool:
+        """Whether an earlier find stands for the same object. One may lie within another, if that has another name.
+
+        A faint find does not stand in the way of one that is no longer faint.
+        """
+        for other in self.known:
+            if other.verdict.design < self.scenes.faint <= score:
+                continue
+            if inside := footprint.share_within(other.footprint):
+                shares = inside, other.footprint.share_within(footprint)
+                may_nest = name != other.verdict.winner.name and score >= self.scenes.faint
+                if (min(shares) if may_nest else max(shares)) > self.scenes.overlap:
+                    return True
+        return False
+
+    def add(self, match: Match) -> bool:
+        """Whether it is new, and so was added."""
+        is_new = not self.has(match.verdict.winner.name, match.footprint, match.verdict.design)
+        self.known += [match] * is_new
+        return is_new
+
 
 class PoseMatcher:
-    """A prior P for an object multiplies its evidence by 1 + P."""
+    """Finds a model's objects in pose graphs. A prior P for an object multiplies its evidence by 1 + P."""
 
     def __init__(self, model: PoseModel, priors: Mapping[str, float] | None = None, rules: Rules = Rules()) -> None:
         self.model, self.rules = model, rules
@@ -57,47 +121,70 @@ class PoseMatcher:
 
     def match(self, graph: PoseGraph, threshold: float = THRESHOLD, every: bool = False) -> list[Match]:
         """The best match, or with `every` all that reach the threshold, if any does. Empty if nothing links."""
-        finds = list(islice(self.finds(graph, threshold), MAX_OBJECTS if every else 1))
-        return [match for match in finds if match.recognition.label is not None] or finds[:1]
+        finds = self.finds(graph, threshold)
+        found = list(finds if every else filter(None, [next(finds, None)]))
+        return [match for match in found if match.recognition.label is not None] or found[:1]
 
     def finds(self, graph: PoseGraph, threshold: float) -> Iterator[Match]:
-        """Each find is taken out of the input before the next is sought. The threshold has no part in that."""
+        """The most prominent object, and then the others. The threshold has no part in the search."""
+        search, finds = self.search(graph), Finds(self.rules.scenes)
+        if first := self.best(search, threshold):
+            finds.add(first)
+            yield first
+            yield from filter(finds.add, self.others(search, finds, threshold))
+
+    def search(self, graph: PoseGraph) -> Search:
+        """The first round of links."""
         if graph.is_model:
             raise DylinkError("was framed as a view to enrol; make an input's pyramid without --views")
-        search = Search(self.model, self.index, graph, self.rules, self.expected)
-        while len((bound := search.bind()).views):
-            candidates = search.candidates(bound)
-            finalists = [each for each in candidates if each.is_finalist]
-            verdict = Judge(graph, self.model.views, finalists, self.rules).verdict()
-            ranking = _ranking(verdict, candidates)
-            yield Match(
-                self._recognition(graph, verdict, ranking, threshold), verdict, ranking, finalists, bound, search
-            )
-            is_faint = verdict.winner.activity < self.rules.naming.chance
-            if is_faint or not search.take_out(verdict.winner):
+        return Search(self.model, self.index, graph, self.rules, self.expected)
+
+    def best(self, search: Search, threshold: float, spot: Spot | None = None) -> Match | None:
+        """In the whole input, or at one spot."""
+        quick = [each for each in search.quick if spot is None or each.spot.is_shared_with(spot)]
+        return self._judged(search, quick, threshold) if quick else None
+
+    def others(self, search: Search, finds: Finds, threshold: float) -> Iterator[Match]:
+        """The match at each spot that the `finds` leave open. The caller adds those that it takes.
+
+        What a find explains is taken out of the search, and the rest is bound again, until that brings nothing new.
+        """
+        faint = self.rules.scenes.faint
+        while True:
+            taken = 0
+            for rivals in self._by_spot(search.quick):
+                match = self._judged(search, rivals, threshold)
+                if match.verdict.design >= self.rules.scenes.faintest:
+                    before = len(finds.known)
+                    yield match
+                    if match.verdict.design >= faint:
+                        search.take_out(match.verdict.winner)
+                        taken += len(finds.known) > before
+            if not taken:
                 return
+            search.bind_again()
 
-    def _recognition(
-        self, graph: PoseGraph, verdict: Verdict, ranking: list[Candidate], threshold: float
-    ) -> Recognition:
-        winner, views = verdict.winner, self.model.views
-        x, y = graph.view.in_photograph(np.array([winner.centre.x, winner.centre.y]) + CORNER).tolist()
-        input_pixel = math.sqrt(graph.view.box[2:].prod() / math.prod(graph.view.picture.shape[:2]))
-        view_pixel = math.sqrt(views.boxes[winner.view, 2:].prod() / views.shapes[winner.view, :2].prod())
-        scores = ((each.name, verdict.score_of(each)) for each in ranking)
-        return replace(
-            recognition_of(scores, threshold, views.sources[winner.view]),
-            coverage=round(winner.coverage, DIGITS),
-            x=round(x, 1),
-            y=round(y, 1),
-            angle=round(degrees_of(winner.centre), 1) + 0.0,  # never −0
-            scale=round(scale_of(winner.centre) * input_pixel / view_pixel, DIGITS),
-        )
+    def _by_spot(self, quick: list[Candidate]) -> Iterator[list[Candidate]]:
+        """Each spot's candidates, the most active spot first, as long as that stands out from chance."""
+        while quick and quick[0].activity > self.rules.naming.floor(quick[0].has_colour) + self.rules.scenes.promise:
+            spot = quick[0].spot
+            yield [each for each in quick if each.spot.is_shared_with(spot)]
+            quick = [each for each in quick if not each.spot.is_shared_with(spot)]
 
+    def _judged(self, search: Search, quick: list[Candidate], threshold: float) -> Match:
+        """If the leader has twins, the whole family gets a second hearing at its pose."""
 
-def _ranking(verdict: Verdict, candidates: list[Candidate]) -> list[Candidate]:
-    """The winner, then the other objects' best candidates by their scores."""
-    best = {verdict.winner.name: verdict.winner}
-    for each in candidates:
-        best.setdefault(each.name, each)
-    return sorted(best.values(), key=verdict.score_of, reverse=True)[: RUNNERS_UP + 1]
+        def judged(heard: list[Candidate], close: float) -> Match:
+            candidates = search.candidates(heard, close)
+            finalists = [each for each in candidates if each.is_finalist]
+            verdict = Judge(search.graph, self.model.views, finalists, self.rules).verdict()
+            return Match(search, search.bound, candidates, verdict, threshold)
+
+        match, reach = judged(quick, self.rules.shortlist.close), self.rules.twins.reach
+        winner, heard = match.verdict.winner, {each.name for each in match.finalists}
+        if len(match.verdict.shares) == 1:
+            return match
+        family = [each for each in search.at_pose_of(winner) if each.activity > winner.activity - reach]
+        if {each.name for each in family} <= heard:
+            return match
+        return judged(sorted([*match.candidates, *family], key=lambda each: -each.activity), reach)

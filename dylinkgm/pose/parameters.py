@@ -15,6 +15,7 @@ class Linking(Parameters):
     links: int = option(8, "Most links of one input node.", 1, 15)
     least_similarity: float = option(0.5, "Of a link.", 0, 1)
     colour_weight: int = option(20, "Of a squared difference in chroma; low, as the cast is not yet known.", 0, 1000)
+    most_filed: int = option(4_500_000, "Nodes in the index; a larger gallery files only coarser levels.", 1, 10**9)
     copies: int = option(2, "Most nodes of one object that a unit files for the same feature.", 1, 100_000)
     copy_from: float = option(0.85, "Similarity from which nodes of two views are the same feature.", 0, 1)
 
@@ -27,7 +28,7 @@ class Binding(Parameters):
     leaders_per_binding: int = option(40, "One more is bound for so many leading nodes of the input.", 1, 1_000_000)
     slack: float = option(7.0, "Pixels of its level by which one link's pose may miss a link beside it.", 0, 1000)
     spread: float = option(0.1, "Added to the square of that, for every square pixel between the two.", 0, 100)
-    least_cosine: float = option(0.848, "Of the angle between two agreeing links' turns: 32°.", -1, 1)
+    least_cosine: float = option(0.848, "Of the angle between two agreeing links' turns: 32°.", 0.71, 1)
     crowding: float = option(3.0, "A link that agrees with a seed at this times the spread seeds nothing.", 1, 100)
     peak: float = option(0.2, "P of Eq. 4.25; 0 switches rail capture off.", 0, 1)
     rise: float = option(2.0, "d1 of Eq. 4.26.", 0, 1000)
@@ -103,9 +104,17 @@ class Twins(Parameters):
     """Telling objects of one design apart, where their pictures differ."""
 
     reach: float = option(5.0, "Activity by which a twin may trail the leader.", 0, 1000)
+    least_coverage: float = option(0.15, "Of the leader, to look for twins.", 0, 2)
     least_likeness: float = option(0.4, "Correlation of the leader's edges with the input's, to look for twins.", -1, 2)
     twin_from: float = option(0.7, "Correlation of two views' edges from which they are twins.", -1, 2)
-    chroma_unit: float = option(20.0, "The difference in chroma that counts as much as an edge.", 0.1, 1e6)
+    cousin_from: float = option(0.45, "From this they are twins if the input is clearly one and not the other.", -1, 2)
+    cousin_activity: float = option(24.0, "That the leader needs for this; smooth things are all alike.", -100, 100)
+    same_shape: float = option(0.05, "Difference in proportions up to which a view is tried at a twin's pose.", 0, 10)
+    most_tried: int = option(256, "Views that are tried so.", 0, 10**6)
+    clearly: float = option(0.2, "The preference, from 0 to 1, that is clear.", 0, 1)
+    vivid: float = option(100.0, "Chroma that is halved, because cameras differ most in vivid colours.", 1, 1e9)
+    agreeing: float = option(0.5, "Share of two twins, the most alike, by which the light is judged.", 0.01, 1)
+    chroma_unit: float = option(15.0, "The difference in chroma that counts as much as an edge.", 0.1, 1e6)
     differing_from: float = option(0.5, "Mean squared difference from which two views differ at a place.", 0, 100)
     least_area: float = option(10.0, "Pixels of difference that count as half a proof.", 0, 1e6)
     proof: float = option(12.0, "Activity gained where the input is exactly one twin and not the other.", 0, 1000)
@@ -125,6 +134,40 @@ class Naming(Parameters):
     grey_chance: float = option(13.0, "The same where there is no colour to speak against it.", -100, 100)
     elsewhere: float = option(21.0, "Activity that it has at most, if it lies elsewhere in the image.", -100, 100)
     contender: float = option(0.4, "Score from which a more prominent find is preferred.", 0, 2)
+    strong: float = option(21.0, "Activity that such a find has at least.", -100, 100)
+
+    def floor(self, has_colour: bool) -> float:
+        """The activity that a view reaches by chance."""
+        return self.chance if has_colour else self.grey_chance
+
+
+@dataclass(frozen=True)
+class Scenes(Parameters):
+    """Finding every object."""
+
+    promise: float = option(2.0, "Activity above chance that a spot needs after the quick round.", -100, 100)
+    faintest: float = option(0.1, "Score below which a further find is not reported.", 0, 1)
+    faint: float = option(0.4, "Score below which a find claims no place.", 0, 1)
+    overlap: float = option(0.4, "Share that two finds have in common if they are one object.", 0, 1)
+    explained: float = option(0.3, "Share of a find's usual support from which it explains a part of its area.", 0, 1)
+
+
+@dataclass(frozen=True)
+class Looks(Parameters):
+    """Searching coarse first. A size is the side of a square with the same area, in the pixels that are searched."""
+
+    first: int = option(250, "Greatest size of the first look.", 32, 4096)
+    standing_out: float = option(5.0, "Activity above chance from which its find spares the wide look.", -100, 1000)
+    wide: int = option(566, "Size of the wide look, unless the photograph is smaller or much larger.", 32, 4096)
+    wide_zoom: float = option(0.6, "The least that it shows of a larger photograph's resolution.", 0, 1)
+    widest: int = option(880, "Its greatest size.", 32, 4096)
+    sure: float = option(0.8, "Score from which a find needs no closer look.", 0, 2)
+    doubtful: float = option(0.3, "Score below which it gets one only if that is larger by `large_gain`.", 0, 2)
+    large_gain: float = option(1.8, "See `doubtful`.", 1, 100)
+    closer: int = option(260, "Greatest size of a closer look.", 32, 4096)
+    smallest: int = option(100, "Size to which a smaller find is enlarged for it.", 1, 4096)
+    margin: float = option(0.08, "Round the find, as a share of its size.", 0, 10)
+    gain: float = option(1.2, "Factor by which a further look must be larger than the last.", 1, 100)
 
 
 @dataclass(frozen=True)
@@ -158,3 +201,4 @@ class Rules:
     weighing: Weighing = Weighing()
     twins: Twins = Twins()
     naming: Naming = Naming()
+    scenes: Scenes = Scenes()

@@ -31,7 +31,7 @@ class Scene(NamedTuple):
 def scene_of(graph: PoseGraph, labels: SignedBytes, links: Links) -> Scene:
     shapes = (-(-graph.shapes // INPUT_CELL) + 2 * BORDER).astype(np.int32)
     starts = level_starts(shapes)
-    references, cells = np.ones(len(labels), np.float32), np.empty(len(labels), np.int32)
+    references, cells = (np.ones(len(labels), np.float32), np.empty(len(labels), np.int32))
     scene = Scene(graph.nodes, labels, references, cells, np.full(starts[-1], EMPTY, np.int32), shapes, starts)
     _place(scene, links)
     return scene

@@ -1,5 +1,7 @@
 """From an input graph to the views that it may show, each with its pose and its activity."""
 
+import copy
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,23 +10,27 @@ from typing import NamedTuple
 import numpy as np
 
 from common.numerics.arrays import Array, Ints, Mask
-from common.pose.colours import OBJECT_PLANE, SWATCH
 from common.pose.constellations import PoseGraph, PoseModel, positions
-from common.pose.poses import LocalMap, Pose
+from common.pose.poses import LocalMap, Pose, scale_of
 from common.pose.pyramid import CORNER
 from dylinkgm.pose import colouring
 from dylinkgm.pose.binding import Bindings, bind
-from dylinkgm.pose.links import InvertedIndex, link
+from dylinkgm.pose.footprints import Footprint
+from dylinkgm.pose.inverted import InvertedIndex
+from dylinkgm.pose.links import NO_TARGET, link
 from dylinkgm.pose.parameters import Rules, Weighing
 from dylinkgm.pose.scene import scene_of
-from dylinkgm.pose.verification import Hypotheses, Partners, verify
+from dylinkgm.pose.verification import Hypotheses, ModelNodes, Partners, verify
 from dylinkgm.results import RUNNERS_UP
 
 QUICK_CELLS, QUICK_COLOURS = 4, 2  # the strides of the quick round
 REFITTING_CELLS = 2  # and of the rounds that only improve a finalist's pose
 RIVALS = 2  # objects besides the leader that always get a full round
 NO_EVIDENCE = 0.1  # added to the evidence, so that it has a logarithm
-COVERING = 30  # percent of a swatch's point that must be object to hide what is behind it
+SAME_SPOT = 0.4  # of the larger one's size: the most that two rivals' centres lie apart
+SAME_POSE = 0.08  # of a candidate's size
+OTHER_SIZE = 2.2  # from this ratio of sizes, one candidate lies within the other
+PARTS = 8  # across and down a view, each of which a find explains or not
 
 
 class Cues(NamedTuple):
@@ -39,6 +45,20 @@ class Cues(NamedTuple):
 
 
 assert Cues._fields == tuple(vars(Weighing()))
+
+
+class Spot(NamedTuple):
+    """Roughly where a candidate lies, in the units of a `Pose`."""
+
+    x: float
+    y: float
+    size: float  # the side of a square with its area
+
+    def is_shared_with(self, other: "Spot") -> bool:
+        """Whether they are rivals for one object."""
+        return math.hypot(self.x - other.x, self.y - other.y) <= SAME_SPOT * max(self.size, other.size) and (
+            max(self.size, other.size) < OTHER_SIZE * min(self.size, other.size)
+        )
 
 
 @dataclass(frozen=True)
@@ -60,6 +80,19 @@ class Candidate:
     def centre(self) -> LocalMap:
         return self.pose.at(self.extent[0] / 2, self.extent[1] / 2)
 
+    @cached_property
+    def spot(self) -> Spot:
+        return Spot(self.centre.x, self.centre.y, scale_of(self.centre) * math.sqrt(math.prod(self.extent)))
+
+    def repeats(self, other: "Candidate") -> bool:
+        """Whether it is the same view at so nearly the same pose that refitting would make them one."""
+        near = SAME_POSE * self.spot.size
+        return (
+            self.view == other.view
+            and math.dist(self.centre[:2], other.centre[:2]) < near
+            and math.dist(self.centre[2:], other.centre[2:]) * max(self.extent) / 2 < near
+        )
+
 
 class Search:
     """One input's links to a model. Each find can be taken out of them, to search the rest again."""
@@ -68,20 +101,63 @@ class Search:
         """`expected` is added to each view's activity."""
         self.graphs, self.graph, self.rules, self.expected = model.graphs, graph, rules, expected
         labels = model.map.labels_of(graph.constellations)
-        self.links = link(model, index, graph.nodes, labels, graph.coloured, rules.linking)
+        self.links = link(model.map, index, graph, labels, rules.linking)
         self.scene = scene_of(graph, labels, self.links)
+        self._model = ModelNodes.of(model.graphs)
 
-    def bind(self) -> Bindings:
+    @cached_property
+    def bound(self) -> Bindings:
         return bind(self.links, self.graph.nodes, self.graphs, self.rules.binding)
 
-    def candidates(self, bound: Bindings) -> list[Candidate]:
-        """The finalists, most active first, and after them those that lost the quick round."""
-        hopeful = self._hopeful(bound)
-        quick = self._read(bound, hopeful, bound.poses[hopeful], is_final=False)
-        chosen, beaten = self._shortlist(quick)
+    @cached_property
+    def quick(self) -> list[Candidate]:
+        """The bindings that have a chance, after a quick second round; the most active first."""
+        if not len(self.bound.views):
+            return []
+        hopeful = self._hopeful(self.bound)
+        return self._read(self.bound.views[hopeful], hopeful, self.bound.poses[hopeful], is_final=False)
+
+    def bind_again(self) -> None:
+        """After the links have changed."""
+        for name in ("bound", "quick"):
+            vars(self).pop(name, None)
+
+    def only(self, name: str) -> "Search":
+        """The same search with the links to one object alone."""
+        is_own = np.array(self.graphs.views.names)[self.graphs.owners[self.links.targets]] == name
+        narrowed = copy.copy(self)
+        narrowed.links = self.links._replace(targets=np.where(is_own, self.links.targets, NO_TARGET))
+        narrowed.bind_again()
+        return narrowed
+
+    def at_pose_of(self, leader: Candidate) -> list[Candidate]:
+        """The views that have the leader's proportions and any links, each put in its place, after a quick round.
+
+        Among many twins most links are equally good for all, so one may have no binding of its own at that pose.
+        """
+        graphs, rules = self.graphs, self.rules.twins
+        zooms = np.array(leader.extent) / graphs.extents
+        votes = np.bincount(graphs.owners[self.links.targets[self.links.targets != NO_TARGET]], minlength=len(zooms))
+        votes *= np.abs(np.log(zooms[:, 0] / zooms[:, 1])) <= rules.same_shape
+        views = np.argsort(-votes, kind="stable")[: min(np.count_nonzero(votes), rules.most_tried)].astype(np.int32)
+        poses = np.array([Pose.of(leader.pose.matrix * [*zooms[view], 1]) for view in views])
+        return self._read(views, np.full(len(views), leader.binding), poses, is_final=False) if len(views) else []
+
+    def footprint(self, candidate: Candidate) -> Footprint:
+        return Footprint.of(self.graphs, candidate.view, candidate.pose, self.graph.view)
+
+    def candidates(self, quick: list[Candidate], close: float) -> list[Candidate]:
+        """Of some of the `quick` ones: the finalists, most active first, and after them the rest.
+
+        Every object that trails by less than `close` is a finalist.
+        """
+        chosen, beaten = self._shortlist(quick, close)
         bindings, poses = np.array([each.binding for each in chosen]), np.array([each.pose for each in chosen])
-        finalists = self._read(bound, bindings, self.refitted(bound.views[bindings], poses), is_final=True)
-        return finalists + [replace(each, activity=min(each.activity, finalists[-1].activity)) for each in beaten]
+        views = np.array([each.view for each in chosen], np.int32)
+        finalists = self._read(views, bindings, self.refitted(views, poses), is_final=True)
+        return finalists + [
+            replace(each, activity=min(each.activity, finalists[-1].activity), is_finalist=False) for each in beaten
+        ]
 
     def _hopeful(self, bound: Bindings) -> Array:
         """The bindings that have a chance, and those that are needed to have runners-up."""
@@ -91,31 +167,31 @@ class Search:
         has_chance[np.sort(first_of_each)[: RUNNERS_UP + 1]] = True
         return np.flatnonzero(has_chance)
 
-    def _shortlist(self, quick: list[Candidate]) -> tuple[list[Candidate], list[Candidate]]:
+    def _shortlist(self, quick: list[Candidate], close: float) -> tuple[list[Candidate], list[Candidate]]:
         """The finalists, and the rest. A strong one that trails may be another object elsewhere in the image."""
         rules, leader = self.rules.shortlist, quick[0].activity
-        least = min(leader - rules.beaten, self.rules.naming.elsewhere)
+        least = min(leader - rules.beaten, self.rules.naming.strong)
         chosen: list[Candidate] = []
         beaten: list[Candidate] = []
         views: Counter[str] = Counter()
         for each in quick:
             is_new = each.name not in views
-            is_needed = is_new and (len(views) <= RIVALS or each.activity > leader - rules.close)
+            is_needed = is_new and (len(views) <= RIVALS or each.activity > leader - close)
             has_room = len(chosen) < rules.finalists and views[each.name] < rules.views
-            if is_needed or (has_room and each.activity > least):
+            if is_needed or (has_room and each.activity > least and not any(map(each.repeats, chosen))):
                 chosen.append(each)
                 views[each.name] += 1
             else:
                 beaten.append(each)
         return chosen, beaten
 
-    def _read(self, bound: Bindings, bindings: Array, poses: Array, is_final: bool) -> list[Candidate]:
-        """These bindings at these poses, which are refitted; the most active first."""
-        rules, graphs, views = self.rules, self.graphs, bound.views[bindings]
+    def _read(self, views: Ints, bindings: Array, poses: Array, is_final: bool) -> list[Candidate]:
+        """These views, with the weights of these bindings, at these poses, which are refitted; the most active first."""
+        rules, graphs, bound = self.rules, self.graphs, self.bound
         cell_stride, colour_stride = (1, 1) if is_final else (QUICK_CELLS, QUICK_COLOURS)
         colours = colouring.compare(self.graph, graphs, views, poses, rules.colouring, colour_stride)
         hypotheses = Hypotheses(views, poses, colours.casts)
-        readings, _ = verify(self.scene, graphs, hypotheses, rules.verification, cell_stride)
+        readings, _ = verify(self.scene, self._model, hypotheses, rules.verification, cell_stride)
         cues = np.column_stack(
             [
                 np.log(readings.evidence + NO_EVIDENCE),
@@ -147,30 +223,39 @@ class Search:
         """The (views, 8) poses after the rounds that only improve them."""
         unlit = Hypotheses(views, poses.copy(), colouring.Casts.grey(len(views)))
         for _ in range(self.rules.verification.refits):
-            verify(self.scene, self.graphs, unlit, self.rules.verification, REFITTING_CELLS)
+            verify(self.scene, self._model, unlit, self.rules.verification, REFITTING_CELLS)
         return unlit.poses
 
     def partners(self, view: int, pose: Pose) -> Partners:
         """The second round's links."""
         views, poses = np.array([view], np.int32), np.array([pose])
         casts = colouring.compare(self.graph, self.graphs, views, poses, self.rules.colouring).casts
-        return verify(self.scene, self.graphs, Hypotheses(views, poses, casts), self.rules.verification)[1]
+        return verify(self.scene, self._model, Hypotheses(views, poses, casts), self.rules.verification)[1]
 
-    def take_out(self, candidate: Candidate) -> bool:
-        """Leave the nodes that this find explains out of all further rounds. Returns whether any led links."""
-        explained = self._covered(candidate)
+    def take_out(self, candidate: Candidate) -> None:
+        """Leave the nodes that this find explains out of all further rounds."""
+        explained = self._explained(candidate)
         self.scene.hide(explained)
-        leading = explained[self.links.leaders]
-        self.links = self.links.of(~leading)
-        return bool(leading.any())
+        self.links = self.links.of(~explained[self.links.leaders])
 
-    def _covered(self, candidate: Candidate) -> Mask:
-        """Which input nodes lie on the find, or so near that they see its outline."""
-        from scipy.ndimage import binary_dilation
+    def _explained(self, candidate: Candidate) -> Mask:
+        """The input's nodes on those parts of the view that were found. Another object may lie on the rest."""
+        links, extent = self.partners(candidate.view, candidate.pose), np.array(candidate.extent)
 
-        points = positions(self.graph.nodes) - CORNER
-        u, v, depth = np.linalg.inv(candidate.pose.matrix) @ np.vstack([points.T, np.ones(len(points))])
-        on_swatch = np.array([u, v]) / np.maximum(depth, 1e-9) / np.array(candidate.extent)[:, None] * SWATCH
-        mask = binary_dilation(np.pad(self.graphs.swatches[candidate.view, OBJECT_PLANE] > COVERING, 2))
-        col, row = np.floor(on_swatch + 2).clip(0, SWATCH + 3).astype(int)
-        return np.asarray(mask[row, col])
+        def parts_of(points: Array) -> Array:
+            """With a ring of parts round the view, for all that lies outside."""
+            col, row = np.floor(points / extent * PARTS + 1).clip(0, PARTS + 1).astype(int).T
+            return np.asarray(row * (PARTS + 2) + col)
+
+        own = positions(self.graphs.nodes[slice(*self.graphs.starts[candidate.view :][:2])]) - CORNER
+        cells = np.bincount(parts_of(own.clip(0, extent - 0.01)), minlength=(PARTS + 2) ** 2)
+        strengths = (links.similarities - self.rules.verification.least_similarity).clip(0) ** 2
+        linked = parts_of(np.c_[links.pairs.u, links.pairs.v].clip(0, extent - 0.01))
+        support = np.bincount(linked, strengths, len(cells)) / (cells + 1)
+        is_found = support > self.rules.scenes.explained * np.quantile(support[cells > 0], 0.75)
+        back = Pose.of(np.linalg.pinv(candidate.pose.matrix))
+        return np.asarray(is_found[parts_of(back.carried(self._positions) - CORNER)])
+
+    @cached_property
+    def _positions(self) -> Array:
+        return positions(self.graph.nodes)

@@ -15,7 +15,7 @@ from common.pose.constellations import PoseGraph, PoseModel, positions
 from common.pose.poses import Pose
 from common.pose.pyramid import CORNER
 from common.views import Clues
-from dylinkgm.pose.links import index_of
+from dylinkgm.pose.inverted import index_of
 from dylinkgm.pose.parameters import Rules, Stability
 from dylinkgm.pose.search import Search
 
@@ -61,7 +61,7 @@ def clues(
 
 def _poses(search: Search, stability: Stability) -> Iterator[tuple[int, Pose]]:
     """The best few of each view."""
-    bound = search.bind()
+    bound = search.bound
     for view in np.unique(bound.views).tolist():
         tried = np.flatnonzero(bound.views == view)[: stability.poses]
         for pose in search.refitted(bound.views[tried], bound.poses[tried]).tolist():

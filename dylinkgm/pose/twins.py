@@ -11,10 +11,11 @@ import numpy as np
 
 from common.files.images import LUMA
 from common.numerics.arrays import Array, Bytes, Floats
-from common.numerics.compiled import kernel, single
+from common.numerics.compiled import inlined, kernel
+from common.numerics.short_vectors import Vector, bilinear, lane, load
 from common.pose.colours import chroma
-from common.pose.poses import Pose, local_map, scale_of
-from common.pose.pyramid import CORNER
+from common.pose.poses import LocalMap, Pose, local_map, scale_of
+from common.pose.pyramid import CORNER, MARGIN
 from dylinkgm.pose.parameters import Twins
 
 GREY, REDNESS, BLUENESS, ON_OBJECT = range(4)
@@ -49,29 +50,35 @@ def look_at(picture: Bytes, pose: Pose, shape: tuple[int, int]) -> Look:
 def _warp(picture: Bytes, pose: Pose, taps: int, planes: Floats) -> None:
     """Fill (4, rows, cols) `planes`. Each pixel is the mean of taps² bilinear samples, spread over two pixels."""
     rows, cols, channels = picture.shape
-    last_colour = 2 * (channels > 2)
-    gain = single(1 / (255 * taps**2))
+    step = int(channels > 2)  # from one colour to the next
     for row in range(planes.shape[1]):
         for col in range(planes.shape[2]):
             centre = local_map(pose, col + 0.5, row + 0.5)
-            red = green = blue = alpha = single(0)
-            for down in range(taps):
-                for across in range(taps):
-                    u = (2 * across + 1) / taps - 1
-                    v = (2 * down + 1) / taps - 1
-                    x = min(max(centre.x + centre.xu * u + centre.xv * v + CORNER, 0), cols - 1.001)
-                    y = min(max(centre.y + centre.yu * u + centre.yv * v + CORNER, 0), rows - 1.001)
-                    for near_row in range(int(y), int(y) + 2):
-                        for near_col in range(int(x), int(x) + 2):
-                            weight = single((1 - abs(x - near_col)) * (1 - abs(y - near_row))) * gain
-                            red += weight * picture[near_row, near_col, 0]
-                            green += weight * picture[near_row, near_col, last_colour // 2]
-                            blue += weight * picture[near_row, near_col, last_colour]
-                            alpha += weight * picture[near_row, near_col, channels - 1]
-            is_inside = 0 <= centre.x <= cols - 2 * CORNER - 1 and 0 <= centre.y <= rows - 2 * CORNER - 1
+            mean = _mean_around(picture, centre, taps)
+            red, green, blue = lane(mean, 0), lane(mean, step), lane(mean, 2 * step)
+            is_inside = 0 <= centre.x <= cols - 2 * MARGIN and 0 <= centre.y <= rows - 2 * MARGIN
             planes[GREY, row, col] = LUMA[0] * red + LUMA[1] * green + LUMA[2] * blue
             planes[REDNESS, row, col], planes[BLUENESS, row, col] = chroma(red, green, blue)
-            planes[ON_OBJECT, row, col] = is_inside * (alpha if channels % 2 == 0 else 1)
+            planes[ON_OBJECT, row, col] = is_inside * (lane(mean, channels - 1) if channels % 2 == 0 else 1)
+
+
+@inlined
+def _mean_around(picture: Bytes, centre: LocalMap, taps: int) -> Vector:
+    """The channels from 0 to 1, as the first lanes of four. The last row is not read, so that four bytes always fit."""
+    rows, cols, channels = picture.shape
+    total = load(picture, 0, 4) * 0.0
+    for down in range(taps):
+        v = (2 * down + 1) / taps - 1
+        for across in range(taps):
+            u = (2 * across + 1) / taps - 1
+            x = min(max(centre.x + centre.xu * u + centre.xv * v + CORNER, 0), cols - 1.001)
+            y = min(max(centre.y + centre.yu * u + centre.yv * v + CORNER, 0), rows - 2.001)
+            above = (int(y) * cols + int(x)) * channels
+            below = above + cols * channels
+            upper = load(picture, above, 4), load(picture, above + channels, 4)
+            lower = load(picture, below, 4), load(picture, below + channels, 4)
+            total = total + bilinear(upper, lower, x - int(x), y - int(y))
+    return total * (1 / (255 * taps**2))
 
 
 def likeness(first: Look, second: Look) -> float:
@@ -84,6 +91,14 @@ def likeness(first: Look, second: Look) -> float:
     return product(first, second) / math.sqrt(product(first, first) * product(second, second) + 1e-9)
 
 
+def are_twins(seen: Look, first: Look, second: Look, activity: float, rules: Twins) -> bool:
+    """Whether two views are of one design. Another colour changes many edges, but then the input says which."""
+    alike = likeness(first, second)
+    if rules.cousin_from <= alike < rules.twin_from and activity >= rules.cousin_activity:
+        return abs(preference(seen, first, second, rules)) >= rules.clearly
+    return alike >= rules.twin_from
+
+
 def preference(seen: Look, first: Look, second: Look, rules: Twins) -> float:
     """1 if what is `seen` is the first view wherever the two differ, −1 if it is the second, and 0 if neither.
 
@@ -94,8 +109,7 @@ def preference(seen: Look, first: Look, second: Look, rules: Twins) -> float:
     weights = seen.on_object * first.on_object * second.on_object
     features = [look.edges for look in (seen, first, second)]
     if seen.colours is not None and first.colours is not None and second.colours is not None:
-        between = (first.colours + second.colours) / 2
-        colours = (_without_cast(each, between, weights) for each in (seen.colours, first.colours, second.colours))
+        colours = _in_one_light(seen.colours, first.colours, second.colours, weights, rules)
         features = [
             np.concatenate([own, each / rules.chroma_unit]) for own, each in zip(features, colours, strict=True)
         ]
@@ -110,7 +124,17 @@ def _squares(values: Array) -> Array:
     return np.asarray(np.einsum("i...,i...->...", values, values))
 
 
-def _without_cast(colours: Floats, reference: Array, weights: Floats) -> Array:
-    """`colours` less their median shift from the `reference`, over a sample of the points with weight."""
-    shifts = (colours - reference)[:, ::4, ::4][:, weights[::4, ::4] > 0.5]
-    return np.asarray(colours - np.median(shifts, axis=1)[:, None, None] if shifts.size else colours)
+def _in_one_light(seen: Floats, first: Floats, second: Floats, weights: Floats, rules: Twins) -> list[Array]:
+    """Each (2, rows, cols) chroma, with cast and saturation made equal where the two views have the same colours."""
+    seen, first, second = (each / (1 + np.sqrt(_squares(each)) / rules.vivid) for each in (seen, first, second))
+    sample = np.s_[:, ::3, ::3]
+    own, one, other = (each[sample][:, weights[sample[1:]] > 0.5] for each in (seen, first, second))
+    if not own.size:
+        return [seen, first, second]
+    apart = _squares(one - other)
+    agree = apart <= np.quantile(apart, rules.agreeing)
+    own, one, other = (each[:, agree] for each in (own, one, other))
+    means = [each.mean(axis=1)[:, None, None] for each in (own, one, other)]
+    spreads = [math.sqrt(each.var(axis=1).sum() + rules.chroma_unit) for each in (own, (one + other) / 2)]
+    gain = min(max(spreads[1] / spreads[0], 0.5), 2)
+    return [gain * (seen - means[0]), first - means[1], second - means[2]]

@@ -23,7 +23,6 @@ from dylinkgm.pose.twins import Look
 
 NO_LEAD = 2.0  # added to the lead, so that a tie has a logarithm
 MOST_TRIES = 5  # further views of an object mostly repeat the others
-SAME_PLACE = 0.4  # of the larger find's size: two whose centres are nearer are rivals for one object
 OFF_CENTRE_COST = 2.0  # prominence falls by e for a squared distance from the centre of 1 over this, in sides
 
 
@@ -79,14 +78,14 @@ class Judge:
         return self._verdict_on(leader)
 
     def _leads_its_place(self, candidate: Candidate) -> bool:
-        rivals = (each for each in self.finalists if _share_a_place(each, candidate))
-        return candidate.activity > self.rules.naming.elsewhere and next(rivals) is candidate
+        rivals = (each for each in self.finalists if each.spot.is_shared_with(candidate.spot))
+        return candidate.activity > self.rules.naming.strong and next(rivals) is candidate
 
     def _prominence(self, candidate: Candidate) -> float:
         """The area that it takes, and less towards the frame."""
         height, width = (side - 2 * MARGIN for side in self.picture.shape[:2])
         off_centre = (candidate.centre.x / width - 0.5) ** 2 + (candidate.centre.y / height - 0.5) ** 2
-        return min(_size(candidate) ** 2, width * height) * math.exp(-OFF_CENTRE_COST * off_centre)
+        return min(candidate.spot.size**2, width * height) * math.exp(-OFF_CENTRE_COST * off_centre)
 
     def _verdict_on(self, leader: Candidate) -> Verdict:
         """A close look may put one of the leader's twins in its place."""
@@ -104,11 +103,15 @@ class Judge:
     def _among_twins(self, leader: Candidate) -> tuple[Candidate, dict[str, float]]:
         """The winner, and its own and each twin's share."""
         rules, frame = self.rules.twins, _Frame(leader)
-        if rivals := self._close_rivals(leader):
+        if leader.coverage >= rules.least_coverage and (rivals := self._close_rivals(leader)):
             seen, own = frame.look_at(self.picture, Pose()), self._look(frame, leader)
             if twins.likeness(seen, own) >= rules.least_likeness:
                 looks = {rival: self._look(frame, rival) for rival in rivals}
-                alike = {rival: look for rival, look in looks.items() if twins.likeness(own, look) >= rules.twin_from}
+                alike = {
+                    rival: look
+                    for rival, look in looks.items()
+                    if twins.are_twins(seen, own, look, leader.activity, rules)
+                }
                 return self._contest(seen, {leader: own} | alike)
         return leader, {leader.name: 1.0}
 
@@ -120,7 +123,7 @@ class Judge:
         rivals: dict[str, Candidate] = {}
         for each in self.finalists:
             is_close = each.activity > leader.activity - self.rules.twins.reach
-            if each.name != leader.name and is_close and _share_a_place(each, leader):
+            if each.name != leader.name and is_close and each.spot.is_shared_with(leader.spot):
                 rivals.setdefault(each.name, each)
         return list(rivals.values())
 
@@ -145,9 +148,10 @@ class Judge:
         naming = self.rules.naming
         rivals = (each for each in self.finalists if each.name not in design)
         capped = (
-            each.activity if _share_a_place(each, leader) else min(each.activity, naming.elsewhere) for each in rivals
+            each.activity if each.spot.is_shared_with(leader.spot) else min(each.activity, naming.elsewhere)
+            for each in rivals
         )
-        return max([naming.chance if leader.has_colour else naming.grey_chance, *capped])
+        return max([naming.floor(leader.has_colour), *capped])
 
 
 class _Frame:
@@ -161,12 +165,3 @@ class _Frame:
     def look_at(self, picture: np.ndarray, pose: Pose) -> Look:
         """`pose` carries the picture into the input."""
         return twins.look_at(picture, Pose.of(np.linalg.solve(pose.matrix, self.to_input)), self.shape)
-
-
-def _size(candidate: Candidate) -> float:
-    return scale_of(candidate.centre) * math.sqrt(math.prod(candidate.extent))
-
-
-def _share_a_place(first: Candidate, second: Candidate) -> bool:
-    distance = math.hypot(first.centre.x - second.centre.x, first.centre.y - second.centre.y)
-    return distance <= SAME_PLACE * max(_size(first), _size(second))

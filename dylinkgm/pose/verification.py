@@ -63,11 +63,15 @@ class Partners(NamedTuple):
     similarities: Floats  # less what a difference in colour costs
 
 
-class _Model(NamedTuple):
+class ModelNodes(NamedTuple):
     nodes: Shorts
     labels: SignedBytes
     starts: Ints  # of each view's nodes
     extents: Floats  # (views, 2): width and height
+
+    @classmethod
+    def of(cls, graphs: Subgraphs) -> "ModelNodes":
+        return cls(graphs.nodes, graphs.labels[:], graphs.starts, graphs.extents)
 
 
 class _Work(NamedTuple):
@@ -88,7 +92,7 @@ class _Link(NamedTuple):
 
 
 def verify(
-    scene: Scene, graphs: Subgraphs, hypotheses: Hypotheses, rules: Verification, stride: int = 1
+    scene: Scene, model: ModelNodes, hypotheses: Hypotheses, rules: Verification, stride: int = 1
 ) -> tuple[Readings, Partners]:
     """Link every `stride`th cell of each view at its pose, and refit the poses in place.
 
@@ -96,7 +100,7 @@ def verify(
     """
     views = hypotheses.views
     readings = Readings(*np.empty((len(Readings._fields), len(views))))
-    most = int((graphs.starts[views + 1] - graphs.starts[views]).max())
+    most = int((model.starts[views + 1] - model.starts[views]).max())
     work = _Work(
         Partners(Pairs.empty(most), np.empty(most, np.int32), np.empty(most, np.float32)),
         cells=np.empty((PATCHES, PATCHES), np.float32),
@@ -104,7 +108,6 @@ def verify(
         near=np.empty(9, np.int32),
         system=np.empty((UNKNOWNS, UNKNOWNS + 1)),
     )
-    model = _Model(graphs.nodes, graphs.labels[:], graphs.starts, graphs.extents)
     _verify_each(scene, model, hypotheses, stride, for_kernels(rules), work, readings)
     last, used = work.links, slice(int(readings.linked[-1]))
     return readings, Partners(last.pairs.part(used), last.nodes[used], last.similarities[used])
@@ -112,7 +115,13 @@ def verify(
 
 @kernel
 def _verify_each(
-    scene: Scene, model: _Model, hypotheses: Hypotheses, stride: int, rules: Verification, work: _Work, out: Readings
+    scene: Scene,
+    model: ModelNodes,
+    hypotheses: Hypotheses,
+    stride: int,
+    rules: Verification,
+    work: _Work,
+    out: Readings,
 ) -> None:
     for index, view in enumerate(hypotheses.views):
         linked = _read(scene, model, hypotheses, index, stride, rules, work, out)
@@ -126,7 +135,7 @@ def _verify_each(
 @inlined
 def _read(
     scene: Scene,
-    model: _Model,
+    model: ModelNodes,
     hypotheses: Hypotheses,
     index: int,
     stride: int,
@@ -211,7 +220,7 @@ def _evenness(work: _Work, stride: int) -> float:
 
 @inlined
 def _best_link(
-    scene: Scene, model: _Model, cell: range, pose: Pose, level: int, rules: Verification, near: Ints
+    scene: Scene, model: ModelNodes, cell: range, pose: Pose, level: int, rules: Verification, near: Ints
 ) -> _Link:
     """The most similar pair of one of the `cell`'s nodes and an input node in the 3x3 cells round its place.
 
@@ -262,7 +271,7 @@ def _facing(scene: Scene, middle: int, cols: int, direction: int, slack: int, ne
 
 
 @inlined
-def _colour_difference(scene: Scene, model: _Model, link: _Link, casts: Casts, index: int) -> float:
+def _colour_difference(scene: Scene, model: ModelNodes, link: _Link, casts: Casts, index: int) -> float:
     """Squared, with the cast taken out; 0 if the input or the view is grey."""
     saturation = casts.saturation[index]
     red = scene.nodes[link.partner, REDNESS] - saturation * model.nodes[link.node, REDNESS] - casts.red[index]

@@ -12,6 +12,7 @@ from common.batch import Failure
 from common.blocks import Block, MiniBlock
 from common.files import images
 from common.files.images import Pixels
+from common.files.reading import Source
 from common.graphs import Graph, ModelGraph
 from common.maps import VectorMap
 from common.parameters import Parameters
@@ -36,7 +37,7 @@ DISSERTATION_SIDE = 128  # the classic filters suit images of this size, so much
 
 
 @dataclass(frozen=True)
-class ClassicMethod(Method[MiniBlock, VectorMap, ModelGraph, ModelGraph, Graph, Match]):
+class ClassicMethod(Method[MiniBlock, VectorMap, ModelGraph, ModelGraph, ClassicMatcher, Match]):
     """The 1992 system. It takes every photograph whole."""
 
     name: ClassVar[str] = "classic"
@@ -63,8 +64,8 @@ class ClassicMethod(Method[MiniBlock, VectorMap, ModelGraph, ModelGraph, Graph, 
     def join(self, map: VectorMap, old: ModelGraph | None, parts: Iterable[ModelGraph]) -> ModelGraph:
         return ModelGraph.joined([old, *parts] if old else list(parts))
 
-    def graph(self, model: ModelGraph, pixels: Pixels) -> Graph:
-        return _graph(model.map, _view(pixels, "", ""))
+    def finds(self, model: ModelGraph, matcher: ClassicMatcher, source: Source, threshold: float) -> Iterator[Match]:
+        return matcher.finds(_graph(model.map, _view(source.pixels(), "", "")), threshold)
 
     def matcher(self, model: ModelGraph, priors: Mapping[str, float]) -> ClassicMatcher:
         return ClassicMatcher(model, self.matching, priors)

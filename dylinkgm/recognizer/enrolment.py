@@ -10,6 +10,7 @@ from pathlib import Path
 from common import store
 from common.batch import Batch, Failure, attempt
 from common.errors import DylinkError, ParameterError
+from common.numerics.spools import Spool
 from common.shell import console
 from common.store import PathLike
 from common.views import BLANK, GUESSES, View, Views
@@ -54,13 +55,13 @@ class _Group:
 def views_of(method: AnyMethod, request: Request, batch: Batch) -> list[Views]:
     """Each photograph that can be read, at working resolution."""
     groups = list(_groups(request.listed(method), method.siblings))
-    views = []
+    views, spool = [], Spool()
     for outcomes in batch.map(partial(_views, method), groups, "groups of photographs"):
         for outcome in outcomes:
             if isinstance(outcome, Failure):
                 batch.fail(outcome.message)
             else:
-                views.append(outcome)
+                views.append(outcome.kept_in(spool))
     if not views:
         raise DylinkError(NOTHING)
     return views

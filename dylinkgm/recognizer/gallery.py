@@ -1,6 +1,7 @@
 """A gallery: enrolled objects, and the questions that it answers."""
 
 import os
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -12,9 +13,8 @@ from avq.parameters import Learning
 from common import store
 from common.batch import Batch
 from common.errors import DylinkError, ParameterError
-from common.files import images
 from common.files.atomic import locked, protect_inputs
-from common.files.reading import ImageLike, read_image
+from common.files.reading import ImageLike, open_image, read_image
 from common.parameters import settings_of
 from common.shell import console
 from common.shell.stage import HISTORY_LINES
@@ -26,7 +26,7 @@ from dylinkgm.recognizer.galleries import GalleryFile, chain_of
 from dylinkgm.recognizer.method import AnyMethod, Enrolled
 from dylinkgm.recognizer.photographs import Photographs
 from dylinkgm.recognizer.registry import DEFAULT, method_named, threshold_for
-from dylinkgm.results import MAX_OBJECTS, Recognition
+from dylinkgm.results import Recognition
 
 __all__ = ["Batch", "DylinkError", "Gallery"]  # the package offers all three
 
@@ -64,9 +64,9 @@ class Gallery:
 
     @classmethod
     def load(cls, path: PathLike, pictures: bool = True) -> "Gallery":
-        """Without `pictures`, the views' pictures stay on the disk until they are needed, which saves memory."""
+        """Without `pictures`, a large gallery's pictures and labels stay on the disk until they are used, which saves memory."""
         with store.opened(Path(path)) as file:
-            return cls.of(file, pictures=pictures)
+            return cls.of(file, streaming=not pictures)
 
     @classmethod
     def of(cls, file: store.File, **options: bool) -> "Gallery":
@@ -151,7 +151,8 @@ class Gallery:
 
     @cached_property
     def matcher(self) -> Matcher[Any, Match]:
-        return self.chain.matcher(self.model, {})
+        matcher: Matcher[Any, Match] = self.chain.matcher(self.model, {})
+        return matcher
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker builds its own matcher, which is as large as the model."""
@@ -167,19 +168,22 @@ class Gallery:
 
     def answers(self, image: ImageLike, threshold: float | None, every: bool) -> list[Recognition]:
         """At least one, which may be unknown."""
-        _, matches = self.matches(read_image(image), threshold, every)
-        return [match.recognition for match in matches] or [Recognition()]
+        source = open_image(image)
+        answers = [match.recognition for match in self.matches(source, threshold, every)] or [Recognition()]
+        return (
+            answers
+            if source.frame is None
+            else [replace(each, frame=source.frame, time=source.time) for each in answers]
+        )
 
-    def matches(
-        self, pixels: images.Pixels, threshold: float | None = None, every: bool = False
-    ) -> tuple[Any, list[Match]]:
-        """The image's graph; and its best match, or with `every` all that reach the threshold, if any does."""
+    def matches(self, image: ImageLike, threshold: float | None = None, every: bool = False) -> list[Match]:
+        """The best match, or with `every` all that reach the threshold, if any does. Empty if nothing links."""
         threshold = threshold_for(self.method, threshold)
         if every and not self.chain.locates:
             raise ParameterError("finding every object needs a gallery of the pose method")
-        graph = self.chain.graph(self.model, pixels)
-        finds = list(islice(self.matcher.finds(graph, threshold), MAX_OBJECTS if every else 1))
-        return graph, [match for match in finds if match.recognition.label is not None] or finds[:1]
+        finds = self.chain.finds(self.model, self.matcher, open_image(image), threshold)
+        found: list[Match] = list(islice(finds, None if every else 1))
+        return [match for match in found if match.recognition.label is not None] or found[:1]
 
     def explain(self, image: ImageLike, picture: PathLike, threshold: float | None = None) -> Recognition:
         """`recognize`, and a picture of why: a PNG, or a GIF of the links as they bind."""
@@ -189,6 +193,6 @@ class Gallery:
         check_suffix(path := Path(picture), ".png", ".gif")
         protect_inputs(path, [Path(image)] if isinstance(image, str | os.PathLike) else [])
         pixels = read_image(image)
-        match = next(iter(self.matches(pixels, threshold)[1]), None)
+        match = next(iter(self.matches(pixels, threshold)), None)
         explain(self.chain, self.model.views, pixels, match, path)
         return match.recognition if match else Recognition()

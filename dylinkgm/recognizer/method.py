@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVa
 from avq.pose.indexing import sample_of
 from common.batch import Batch, Failure
 from common.errors import DylinkError
-from common.files.images import Pixels
+from common.files.reading import Source
 from common.numerics.arrays import Array
 from common.parameters import Parameters
 from common.store import Record
@@ -41,13 +41,13 @@ Studied = TypeVar("Studied")  # what a map learns from one view
 Map = TypeVar("Map")
 Part = TypeVar("Part")  # of a model: one view, labelled with the map
 Model = TypeVar("Model", bound=Enrolled)
-Graph = TypeVar("Graph")  # of an input
+Finder = TypeVar("Finder", bound=Matcher[Any, Match])
 Find = TypeVar("Find", bound=Match)
 
 NOTHING = "there is no image to enrol"
 
 
-class Method(ABC, Generic[Studied, Map, Part, Model, Graph, Find]):
+class Method(ABC, Generic[Studied, Map, Part, Model, Finder, Find]):
     """Subclasses are frozen dataclasses of their stages' parameters."""
 
     name: ClassVar[str]
@@ -91,11 +91,11 @@ class Method(ABC, Generic[Studied, Map, Part, Model, Graph, Find]):
     def join(self, map: Map, old: Model | None, parts: Iterable[Part]) -> Model: ...
 
     @abstractmethod
-    def graph(self, model: Model, pixels: Pixels) -> Graph:
-        """Of an image to search."""
+    def finds(self, model: Model, matcher: Finder, source: Source, threshold: float) -> Iterator[Find]:
+        """The objects in an image, named or not, the most prominent first. Each is sought when it is asked for."""
 
     @abstractmethod
-    def matcher(self, model: Model, priors: Mapping[str, float]) -> Matcher[Graph, Find]: ...
+    def matcher(self, model: Model, priors: Mapping[str, float]) -> Finder: ...
 
     @abstractmethod
     def with_options(self, matching: Matching) -> tuple[Self, tuple[Parameters, ...]]:

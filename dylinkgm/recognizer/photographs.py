@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from common.errors import DylinkError
-from common.files import images
 from common.files.discovery import discover
 from common.files.images import Pixels
 from common.files.reading import ImageLike, read_image
@@ -37,7 +36,7 @@ class Photograph:
             object.__setattr__(self, field, as_utf8(getattr(self, field)))
 
     def opened(self) -> "Opened":
-        return Opened(self, images.without_idle_alpha(read_image(self.image)))
+        return Opened(self, read_image(self.image))
 
     def __str__(self) -> str:
         return os.fspath(self.image) if isinstance(self.image, str | os.PathLike) else self.source

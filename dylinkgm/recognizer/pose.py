@@ -14,6 +14,7 @@ from avq.pose.parameters import Indexing
 from common.batch import Failure, attempt
 from common.errors import DylinkError
 from common.files.images import Pixels
+from common.files.reading import Source
 from common.numerics.arrays import Bytes
 from common.parameters import Parameters, recorded
 from common.pose.constellations import PoseGraph, PoseModel, Subgraphs
@@ -24,7 +25,8 @@ from common.views import Clues, Outline, View, Views
 from dylinkgm.classic.parameters import Matching
 from dylinkgm.pose import stability
 from dylinkgm.pose.matcher import Match, PoseMatcher
-from dylinkgm.pose.parameters import Rules, Stability
+from dylinkgm.pose.parameters import Looks, Rules, Stability
+from dylinkgm.recognizer.looks import Seeker
 from dylinkgm.recognizer.method import Method
 from dylinkgm.recognizer.photographs import Marking, Opened, Photograph
 from gtvq.pose import framing, levels, regions
@@ -42,7 +44,7 @@ SAME_SHAPE = 0.02  # the most that a marked image's proportions may differ from 
 
 
 @dataclass(frozen=True)
-class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseGraph, Match]):
+class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseMatcher, Match]):
     """The default method. Pass one to `Gallery.enroll` to change any of its parameters."""
 
     name: ClassVar[str] = "pose"
@@ -56,6 +58,7 @@ class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseGraph, Ma
     nodes: Nodes = Nodes()
     indexing: Indexing = Indexing()
     rules: Rules = Rules()
+    looks: Looks = Looks()
 
     @classmethod
     def recorded(cls, settings: Mapping[str, Any]) -> Self:
@@ -140,8 +143,10 @@ class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseGraph, Ma
     def join(self, map: IndexMap, old: PoseModel | None, parts: Iterable[Subgraphs]) -> PoseModel:
         return PoseModel.of(map, chain([old.graphs], parts) if old else parts)
 
-    def graph(self, model: PoseModel, pixels: Pixels) -> PoseGraph:
-        scene = framing.frame(pixels, False, framing=self.framing)
+    def finds(self, model: PoseModel, matcher: PoseMatcher, source: Source, threshold: float) -> Iterator[Match]:
+        return Seeker(source, matcher, self._input_graph, self.framing, self.looks, threshold).finds()
+
+    def _input_graph(self, scene: View) -> PoseGraph:
         return pose_graph(levels.pyramid_of(scene, False, self.levels), self.nodes)
 
     def matcher(self, model: PoseModel, priors: Mapping[str, float]) -> PoseMatcher:

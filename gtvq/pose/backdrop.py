@@ -73,6 +73,14 @@ def bars_of(picture: Bytes, framing: Framing) -> Bars | None:
     return None
 
 
+def may_be_plain(picture: Bytes, framing: Framing) -> bool:
+    """A quick test that most everyday photographs fail: a plain border is smooth, however it is shaded."""
+    border = border_of(picture).astype(np.int16)
+    step = max(len(border) // 32, 1)
+    bends = border[2 * step :] - 2 * border[step:-step] + border[: -2 * step]
+    return noise_of(bends, framing.plain_share / 2) <= framing.plain_noise * (int(picture.max()) - int(picture.min()))
+
+
 def content_of(picture: Bytes, shaded: bool, framing: Framing) -> Content | None:
     """None unless the border of the (rows, cols, 1 or 3) picture is plain, and something differs from it.
 
@@ -84,26 +92,34 @@ def content_of(picture: Bytes, shaded: bool, framing: Framing) -> Content | None
     median, noise = backdrop_of(border, framing.plain_share)
     colour = median.astype(np.uint8)
     expected = colour[None].repeat(cols, axis=0)
+    surface = None
     if shaded and noise > 1:
-        expected = _shading(border, rows, cols, framing)
-        noise = noise_of(border - border_of(expected), framing.plain_share)
+        surface, noise = _shading(border, rows, cols, framing)
     if noise > framing.plain_noise * span:
         return None
+    if surface is not None:
+        row, col = np.indices((rows, cols))
+        expected = np.asarray((_terms(row, col, rows, cols) @ surface + 0.5).clip(0, 255), np.uint8)
     mask = np.empty((rows, cols), np.bool_)
     _differing(picture, expected.reshape(-1, cols, channels), framing.faintest * span + 3 * noise, mask)
     return Content(colour, mask) if mask.any() else None
 
 
-def _shading(border: Array, rows: int, cols: int, framing: Framing) -> Bytes:
-    """The quadratic surface that fits the border, leaving out what fits worst."""
-    y, x = np.meshgrid(*(np.linspace(-1, 1, side, dtype=np.float32) for side in (rows, cols)), indexing="ij")
-    terms = np.dstack([np.ones_like(x), x, y, x * y, x * x, y * y])
-    on_border, residuals = border_of(terms), border - np.median(border, axis=0)
+def _shading(border: Array, rows: int, cols: int, framing: Framing) -> tuple[Array, float]:
+    """The weights of the quadratic surface that fits the border, leaving out what fits worst; and the noise round it."""
+    row, col = (border_of(np.broadcast_to(each, (rows, cols))) for each in np.ogrid[:rows, :cols])
+    terms = _terms(row, col, rows, cols)
+    residuals = border - np.median(border, axis=0)
     for _ in range(4):
         fitting = np.abs(residuals).max(axis=1) <= 2 * noise_of(residuals, framing.plain_share)
-        weights = np.linalg.lstsq(on_border[fitting], border[fitting].astype(np.float32))[0]
-        residuals = border - on_border @ weights
-    return np.asarray((terms @ weights + 0.5).clip(0, 255), np.uint8)
+        weights = np.linalg.lstsq(terms[fitting], border[fitting].astype(np.float32))[0]
+        residuals = border - terms @ weights
+    return weights, noise_of(np.rint(residuals), framing.plain_share)
+
+
+def _terms(row: Array, col: Array, rows: int, cols: int) -> Array:
+    y, x = (np.asarray(2 * index / max(side - 1, 1) - 1, np.float32) for index, side in ((row, rows), (col, cols)))
+    return np.stack([np.ones_like(x), x, y, x * y, x * x, y * y], axis=-1)
 
 
 @kernel

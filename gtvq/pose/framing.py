@@ -1,11 +1,13 @@
 """From a photograph of any size to the picture that a pyramid is built on."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from common.files import images
 from common.files.images import Pixels
+from common.files.reading import ImageLike, Source, open_image, read_image
 from common.numerics.arrays import Bytes
 from common.pose.pyramid import MARGIN
 from common.views import Outline, View
@@ -17,7 +19,7 @@ GREY_SPREAD = 2  # a picture whose channels never differ by more has no colour
 
 
 def frame(
-    pixels: Pixels,
+    pixels: ImageLike,
     is_model: bool,
     name: str = "",
     source: str = "",
@@ -28,18 +30,31 @@ def frame(
 
     The picture is grey or RGB. A model's has an alpha channel too, which marks the object, unless it is all object.
     """
-    pixels = images.without_idle_alpha(pixels)
     if is_model:
+        pixels = read_image(pixels)
         return view_of(pixels, regions.object_in(regions.survey(pixels, framing), guessing), name, source, framing)
-    region = regions.scene_in(pixels, framing)
-    zoom = min(max(_zoom_as_view(region, framing), 1), _zoom_within(region, framing.scene_side, framing.longest_scene))
-    return View(name, source, *_resampled(pixels, region, zoom))
+    opened = open_image(pixels)
+    region = regions.scene_in(opened, framing)
+    return replace(
+        scene_of(opened, region, zoom_of_scene(region, framing.scene_side, framing)), name=name, source=source
+    )
+
+
+def scene_of(source: Source, region: Region, zoom: float) -> View:
+    """The picture to search of this region."""
+    picture, box = _resampled(source.pixels(zoom), source.shape, region, zoom)
+    return View("", "", picture, box, size=np.array(source.shape[::-1], np.float64))
+
+
+def zoom_of_scene(region: Region, side: int, framing: Framing) -> float:
+    """Up to the area of a square with this side. A small scene is enlarged as a view would be."""
+    return min(max(_zoom_as_view(region, framing), 1), _zoom_within(region, side, framing.longest_scene))
 
 
 def view_of(pixels: Pixels, region: Region, name: str, source: str, framing: Framing) -> View:
     """The view to enrol of this region."""
     zoom = _zoom_as_view(region, framing)
-    picture, box = _resampled(pixels, region, zoom)
+    picture, box = _resampled(pixels, (pixels.shape[0], pixels.shape[1]), region, zoom)
     if region.mask is not None:
         rows, cols = (side - 2 * MARGIN for side in picture.shape[:2])
         mask = np.pad(images.resized(region.mask[..., None] * np.uint8(255), rows, cols)[..., 0], MARGIN)
@@ -61,17 +76,25 @@ def _zoom_within(region: Region, side: int, longest: int) -> float:
     return min(side / math.sqrt(math.prod(region.shape)), longest / max(region.shape))
 
 
-def _resampled(pixels: Pixels, region: Region, zoom: float) -> tuple[Bytes, np.ndarray]:
-    """The region's picture with its margin, and the box of that in the photograph."""
-    height, width = region.shape
+def _resampled(pixels: Pixels, full: tuple[int, int], region: Region, zoom: float) -> tuple[Bytes, np.ndarray]:
+    """The region's picture with its margin, and the box of that in the photograph.
+
+    `pixels` may be smaller than the `full` photograph. Then the region grows to their whole pixels.
+    """
+    part = region.reduced(pixels.shape, full)
+    (top, bottom), (left, right) = (
+        (own.start * whole / side, own.stop * whole / side)
+        for own, side, whole in zip(part, pixels.shape, full, strict=False)
+    )
+    height, width = bottom - top, right - left
     rows, cols = max(1, round(height * zoom)), max(1, round(width * zoom))
     behind = None if region.backdrop is None else int(region.backdrop[0])
-    picture = backdrop.opaque(images.resized(pixels[region.rows, region.cols], rows, cols), pixels, behind)
+    picture = backdrop.opaque(images.resized(pixels[part], rows, cols), pixels, behind)
     picture = with_margin(picture, region.backdrop)
     if picture.shape[2] == 3 and not _has_colour(picture):
         picture = np.ascontiguousarray(picture[..., 1:2])
     across, down = MARGIN * width / cols, MARGIN * height / rows
-    box = region.cols.start - across, region.rows.start - down, width + 2 * across, height + 2 * down
+    box = left - across, top - down, width + 2 * across, height + 2 * down
     return picture, np.array(box, np.float64)
 
 

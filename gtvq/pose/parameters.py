@@ -17,6 +17,7 @@ class Framing(Parameters):
     scene_side: int = option(566, "Greatest size of a scene.", 64, 2048)
     longest_scene: int = option(8192, "Longest side of a scene, however narrow it is.", 64, 16_384)
     survey_side: int = option(512, "Longest side at which a backdrop is looked for.", 64, 4096)
+    glance_side: int = option(256, "Least longest side at which a scene is decoded to look for one.", 16, 4096)
     thumbnail_side: int = option(160, "A photograph no longer than this is a crop already.", 0, 100_000)
     strip_ratio: float = option(2.5, "So is one whose sides differ by more than this factor.", 1, 100_000)
     plain_share: float = option(0.7, "Share of the border that a plain backdrop must have.", 0.1, 0.99)

@@ -1,5 +1,6 @@
 """Which part of a photograph is the object to enrol, or the scene to search."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from PIL import Image, ImageDraw
 from common.errors import DylinkError
 from common.files import images
 from common.files.images import Pixels
+from common.files.reading import Source
 from common.numerics.arrays import Array, Bytes, Mask
 from common.numerics.masks import bounds, convex_hull
 from common.views import Clues, Outline
@@ -43,6 +45,22 @@ class Region:
         )
         return Region(rows, cols, outlined_by, mask[inner], backdrop)
 
+    def around(self, bounds: Array) -> "Region":
+        """Its part between the least and the greatest (x, y)."""
+        cols, rows = (
+            slice(*np.clip([math.floor(low), math.ceil(high)], own.start, own.stop).tolist())
+            for own, low, high in zip((self.cols, self.rows), *bounds.tolist(), strict=True)
+        )
+        return self if (rows, cols) == (self.rows, self.cols) else Region(rows, cols, backdrop=self.backdrop)
+
+    def reduced(self, shape: tuple[int, ...], full: tuple[int, int]) -> tuple[slice, slice]:
+        """Its rows and columns in a copy of the photograph that has this `shape`."""
+        rows, cols = (
+            slice(own.start * side // whole, -(-own.stop * side // whole))
+            for own, side, whole in zip((self.rows, self.cols), shape, full, strict=False)
+        )
+        return rows, cols
+
     def filled(self, outlined_by: Outline) -> "Region":
         return Region(self.rows, self.cols, outlined_by)
 
@@ -66,12 +84,17 @@ def marked(pixels: Pixels, polygons: Sequence[Array], framing: Framing) -> Regio
     return Region(slice(first[1], last[1]), slice(first[0], last[0]), Outline.USER, None if mask.all() else mask)
 
 
-def scene_in(pixels: Pixels, framing: Framing) -> Region:
+def scene_in(source: Source, framing: Framing) -> Region:
     """All but a plain or transparent backdrop."""
-    small, frame = images.at_most(pixels, framing.survey_side), whole(pixels)
+    rows, cols = source.shape
+    frame, pixels = Region(slice(0, rows), slice(0, cols)), source.pixels(framing.glance_side / max(rows, cols))
     if images.has_alpha(pixels):
-        return _cut_out(small, frame)
-    content = backdrop.content_of(backdrop.opaque(small, pixels), small is not pixels, framing)
+        return _cut_out(images.at_most(pixels, framing.survey_side), frame)
+    step, is_shaded = -(-max(pixels.shape[:2]) // framing.glance_side), max(rows, cols) > framing.survey_side
+    if step > 1 and not backdrop.may_be_plain(backdrop.opaque(pixels[::step, ::step], pixels), framing):
+        return frame
+    small = images.at_most(pixels, framing.survey_side)
+    content = backdrop.content_of(backdrop.opaque(small, pixels), is_shaded, framing)
     return frame.narrowed(content.mask, None, content.backdrop) if content else frame
 
 

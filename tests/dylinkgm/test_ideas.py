@@ -23,7 +23,7 @@ def without(part, **changes):
 def on_and_off(changed, objects, image, **options):
     """The best match by the defaults, and by the changed method."""
     galleries = (Gallery.enroll(objects, method, **options) for method in (PoseMethod(), changed))
-    return [gallery.matches(np.asarray(image))[1][0] for gallery in galleries]
+    return [gallery.matches(np.asarray(image))[0] for gallery in galleries]
 
 
 def test_rail_capture_cuts_the_links_that_miss():
@@ -110,7 +110,7 @@ def test_evenness_tells_a_view_that_is_found_all_over_from_one_found_in_a_part()
     own = np.asarray(pack(0))
     halves = np.vstack([own[:130], np.asarray(pack(1))[130:]])
     whole, half = (
-        Gallery.enroll({"pack": each}, whole=True).matches(np.asarray(on(room(0), pack(0))))[1][0]
+        Gallery.enroll({"pack": each}, whole=True).matches(np.asarray(on(room(0), pack(0))))[0]
         for each in (own, halves)
     )
     assert whole.verdict.winner.cues.evenness > 0.9 > 0.85 > half.verdict.winner.cues.evenness

@@ -9,7 +9,7 @@ from common.parameters import for_kernels
 from common.pose.constellations import COLUMNS, DIRECTION, LEADING, ROLE, X, Y
 from common.pose.poses import Pose
 from dylinkgm import Gallery
-from dylinkgm.pose import binding, colouring, geometry, links, twins, verification
+from dylinkgm.pose import binding, colouring, geometry, inverted, links, twins, verification
 from dylinkgm.pose.geometry import Pairs
 from dylinkgm.pose.parameters import Binding, Colouring, Linking, Verification
 from tests.drawn import arrays, clutter, on, pack
@@ -20,13 +20,13 @@ SEEDS = st.integers(0, 2**16)
 
 
 def best_match(gallery, image):
-    return gallery.matches(np.atleast_3d(np.asarray(image)))[1][0]
+    return gallery.matches(np.atleast_3d(np.asarray(image)))[0]
 
 
 def test_links_go_to_each_views_nearest_node_in_the_visited_units(gallery):
     model, graph, rules = gallery.model, best_match(gallery, toy("car")).search.graph, Linking(links=3, copies=99)
     labels = model.map.labels_of(graph.constellations)
-    found = links.link(model, links.index_of(model, rules), graph.nodes, labels, False, rules)
+    found = links.link(model.map, inverted.index_of(model, rules), graph, labels, rules)
     np.testing.assert_array_equal(found.leaders, np.flatnonzero(graph.nodes[:, ROLE] & LEADING))
     visited = model.map.nearest_units(labels[found.leaders], rules.units_visited)
     for leader, units, targets, ceilings, reference in zip(found.leaders, visited, *found[1:], strict=True):
@@ -49,6 +49,8 @@ def test_binding_is_rail_capture_round_the_best_supported_link(gallery, seed):
     pairs, shares = binding.bind(planted, nodes.reshape(-1, COLUMNS), graphs, rules).of(0)
     agrees = matching.agreement(nodes, graphs.nodes[targets], rules)
     cluster = np.flatnonzero(agrees[(agrees @ ceilings - ceilings / 2).argmax()])
+    sectors = (nodes[cluster, DIRECTION] - graphs.nodes[targets[cluster], DIRECTION]) % 256 // 32
+    cluster = cluster[np.argsort(sectors, kind="stable")]
     np.testing.assert_allclose(pairs.x + 1j * pairs.y, matching.places(nodes[cluster]), atol=1e-3)
     expected = matching.captured(agrees[np.ix_(cluster, cluster)], ceilings[cluster], rules)
     np.testing.assert_allclose(shares[-1], expected, atol=1e-4)
@@ -94,7 +96,7 @@ def test_the_second_round_reads_what_the_formulas_say(cast):
     winner, scene, graphs = match.verdict.winner, match.search.scene, gallery.model.graphs
     casts = colouring.Casts(*np.array(cast, np.float32)[:, None])
     hypotheses = verification.Hypotheses(np.array([winner.view], np.int32), np.array([winner.pose]), casts)
-    read, _ = verification.verify(scene, graphs, hypotheses, rules)
+    read, _ = verification.verify(scene, verification.ModelNodes.of(graphs), hypotheses, rules)
     expected = matching.readings(scene, graphs, winner.view, winner.pose, np.array(cast), rules)
     assert (read.evidence[0], read.coverage[0], read.linked[0]) == pytest.approx(expected, rel=0.005)
     assert expected[2] > 100

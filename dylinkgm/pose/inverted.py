@@ -1,0 +1,98 @@
+"""The model's nodes in the order of their units, so that a search reads memory in runs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from common.numerics.arrays import Ints, Mask, Shorts, SignedBytes, starts_of, strips
+from common.numerics.compiled import inlined, kernel
+from common.numerics.short_vectors import squared_distance
+from common.parameters import for_kernels
+from common.pose.constellations import BLUENESS, LEVEL, REDNESS, PoseModel, Subgraphs
+from common.pose.index import LABEL_SIZE, UNRELATED
+from dylinkgm.pose.parameters import Linking
+
+LOOKING_BACK = 64  # entries of a unit among which a node's copies are looked for
+RED, BLUE, IS_COLOURED, COLOURS = range(4)
+
+
+class InvertedIndex(NamedTuple):
+    starts: Ints  # of each unit's entries
+    ends: Ints  # of those that are in use
+    nodes: Ints  # each entry's model node
+    views: Ints  # and its view
+    labels: SignedBytes  # (entries, LABEL_SIZE)
+    colours: SignedBytes  # (entries, COLOURS)
+
+
+class _Strip(NamedTuple):
+    """Some of the model's nodes, with what is known of all."""
+
+    filed: Ints  # those to file, in rising order
+    first: int  # the node that `labels` starts with
+    labels: SignedBytes
+    nodes: Shorts
+    units: Ints
+    owners: Ints
+    objects: Ints  # of each view
+    coloured: Mask  # of each view
+
+
+def index_of(model: PoseModel, rules: Linking) -> InvertedIndex:
+    graphs = model.graphs
+    filed = _filed(graphs, rules)
+    starts = starts_of(np.bincount(graphs.units[filed], minlength=model.map.size))
+    index = InvertedIndex(
+        starts,
+        ends=starts[:-1].copy(),
+        nodes=np.empty(len(filed), np.int32),
+        views=np.empty(len(filed), np.int32),
+        labels=np.empty((len(filed), LABEL_SIZE), np.int8),
+        colours=np.empty((len(filed), COLOURS), np.int8),
+    )
+    for part in strips(graphs.labels):
+        own = filed[slice(*filed.searchsorted(np.array([part.start, part.stop], np.int32)))]
+        known = graphs.nodes, graphs.units, graphs.owners, graphs.views.objects, graphs.coloured
+        _file(_Strip(own, part.start, graphs.labels[part], *known), for_kernels(rules), index)
+    return index
+
+
+def _filed(graphs: Subgraphs, rules: Linking) -> Ints:
+    """All; but a very large gallery leaves out its views' finest levels, as far as it must."""
+    levels = graphs.nodes[:, LEVEL].astype(np.int8)
+    least = 0
+    while np.count_nonzero(levels >= least) > rules.most_filed:
+        least += 1
+    return np.flatnonzero(levels >= least).astype(np.int32)
+
+
+@kernel
+def _file(strip: _Strip, rules: Linking, index: InvertedIndex) -> None:
+    """Append each node to its unit's entries, unless other views of its object have filed it often enough.
+
+    Twenty frames of one pose would otherwise fill every ranking, and be their own reference.
+    """
+    for node in strip.filed:
+        unit, view = strip.units[node], strip.owners[node]
+        entry = index.ends[unit]
+        index.nodes[entry] = node
+        index.views[entry] = view
+        for column in range(LABEL_SIZE):
+            index.labels[entry, column] = strip.labels[node - strip.first, column]
+        index.colours[entry, RED] = strip.nodes[node, REDNESS]
+        index.colours[entry, BLUE] = strip.nodes[node, BLUENESS]
+        index.colours[entry, IS_COLOURED] = strip.coloured[view]
+        index.ends[unit] += _copies_before(index, strip.objects, index.starts[unit], entry, rules) < rules.copies
+
+
+@inlined
+def _copies_before(index: InvertedIndex, objects: Ints, first: int, entry: int, rules: Linking) -> int:
+    """Among the entries from `first` up to this one, going back as long as they are of its object."""
+    view = index.views[entry]
+    copies = 0
+    for other in range(entry - 1, max(first, entry - LOOKING_BACK) - 1, -1):
+        if objects[index.views[other]] != objects[view]:
+            break
+        similarity = 1 - squared_distance(index.labels, entry, index.labels, other, LABEL_SIZE) / UNRELATED
+        copies += index.views[other] != view and similarity >= rules.copy_from
+    return copies
