@@ -1,12 +1,19 @@
 """What every method's matcher offers."""
 
 from collections.abc import Iterator, Sequence
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from dylinkgm.results import Recognition
 from dylinkgm.traces import Trace
 
 Graph_contra = TypeVar("Graph_contra", contravariant=True)
+
+
+class Account(NamedTuple):
+    """A number, and what it is made of."""
+
+    title: str
+    parts: dict[str, float]
 
 
 class Match(Protocol):

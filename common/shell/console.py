@@ -1,6 +1,7 @@
 """What the programs print: results on stdout, progress and messages on stderr."""
 
 import csv
+import io
 import itertools
 import json
 import math
@@ -21,6 +22,11 @@ verbose = False  # commands turn this on unless they get --quiet; calls from Pyt
 def note(message: str) -> None:
     if verbose:
         print(printable(message), file=sys.stderr)
+
+
+def warn(message: str) -> None:
+    """Also under --quiet."""
+    print(f"Warning: {printable(message)}", file=sys.stderr)
 
 
 def some(names: Sequence[str]) -> str:
@@ -52,7 +58,9 @@ def _plain(value: Any) -> str:
         return f"{value:.6g}"
     if isinstance(value, Mapping):
         return " ".join(map(_plain, value.values()))
-    if isinstance(value, list | tuple):
+    if isinstance(value, tuple):  # of coordinates
+        return json.dumps(value)
+    if isinstance(value, list):
         return "; ".join(map(_plain, value))
     return "" if value is None else str(value)
 
@@ -67,12 +75,18 @@ def csv_cells(values: Iterable[Any]) -> list[str]:
     return cells
 
 
-def print_rows(rows: Iterable[Row], format: str, hidden: tuple[str, ...] = ()) -> None:
+def _csv_line(values: Iterable[Any]) -> str:
+    """The writer quotes a carriage return only if its own lines end in one."""
+    csv.writer(line := io.StringIO(), lineterminator="\r\n").writerow(csv_cells(values))
+    return line.getvalue().removesuffix("\r\n")
+
+
+def print_rows(rows: Iterable[Row], format: str, hidden: tuple[str, ...] = (), at_once: bool = False) -> None:
     """Print each row as soon as it is ready. A table, being for reading, leaves out the `hidden` keys.
 
-    A table holds its first rows back for a moment to measure them; later its columns widen as they must.
+    A table holds its first rows back for a moment to measure them, unless they are wanted `at_once`. Later its
+    columns widen as they must, and its head is repeated where the keys change.
     """
-    writer = csv.writer(sys.stdout, lineterminator="\n")
     widths: dict[str, int] = {}
 
     def measured(row: Row) -> dict[str, str]:
@@ -82,7 +96,8 @@ def print_rows(rows: Iterable[Row], format: str, hidden: tuple[str, ...] = ()) -
 
     rows, deadline = iter(rows), math.inf
     first: list[Row] = []
-    for row in rows if format == "table" else ():
+    head: dict[str, str] = {}
+    for row in rows if format == "table" and not at_once else ():
         measured(row)
         first.append(row)
         deadline = min(deadline, time.monotonic() + MEASURING_SECONDS)
@@ -92,9 +107,10 @@ def print_rows(rows: Iterable[Row], format: str, hidden: tuple[str, ...] = ()) -
         if format == "jsonl":
             print(json.dumps(row))
         elif format == "csv":
-            writer.writerows([csv_cells(row)] * (number == 0) + [csv_cells(row.values())])
+            print(*[_csv_line(row)] * (number == 0), _csv_line(row.values()), sep="\n")
         else:
             cells = measured(row)
-            for line in [{key: key for key in cells}] * (number == 0) + [cells]:
+            is_new, head = cells.keys() != head.keys(), {key: key for key in cells}
+            for line in [head] * is_new + [cells]:
                 print("  ".join(cell.ljust(widths[key]) for key, cell in line.items()).rstrip())
         sys.stdout.flush()

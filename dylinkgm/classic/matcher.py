@@ -26,6 +26,7 @@ class Match:
     recognition: Recognition
     views: list[int]  # the best view of the winner and of each runner-up
     trace: Trace
+    scores: dict[str, float]  # of every object
     graph: Graph
     matcher: "ClassicMatcher"
 
@@ -57,7 +58,9 @@ class ClassicMatcher:
         recognition = recognition_of(zip(names, scores, strict=True), threshold, self.model.views.sources[order[0]])
         views = order[[names.index(name) for name in recognition.ranking]].astype(np.int32)
         trace = Trace(graph.view.name, "g-cell activity", self.names, activities, views, settled)
-        return Match(recognition, views.tolist(), trace, graph, self)
+        return Match(
+            recognition, views.tolist(), trace, dict(zip(names[::-1], scores[::-1].tolist(), strict=True)), graph, self
+        )
 
     def finds(self, graph: Graph, threshold: float) -> Iterator[Match]:
         """The one match, if there is any."""

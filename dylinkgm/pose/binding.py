@@ -160,7 +160,7 @@ def _count_support(votes: Votes, sectors: Ints, rules: Binding) -> None:
         last = first + SECTORS - 1
         near = sectors[max(sector - 1, first)], sectors[min(sector + 1, last) + 1]
         opposite = first if sector == last else last  # the neighbour across the full turn
-        across = sectors[opposite], sectors[opposite + (sector == first or sector == last)]
+        across = sectors[opposite], sectors[opposite + (not first < sector < last)]
         for vote in range(sectors[sector], sectors[sector + 1]):
             agreeing = _weight_agreeing(votes, vote, near, rules) + _weight_agreeing(votes, vote, across, rules)
             votes.supports[vote] = agreeing - votes.pairs.weights[vote] / single(2)

@@ -12,7 +12,7 @@ from common.pose.poses import NEAREST_DEPTH, Pose
 from common.pose.pyramid import MARGIN
 from common.views import View
 
-ON_OBJECT = 20  # percent of a swatch's point from which it counts as object
+ON_OBJECT = 30  # percent of a swatch's point from which it counts as object
 UNIT_SQUARE = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])  # clockwise from the top left
 
 
@@ -41,9 +41,9 @@ class Footprint:
     def bounds(self) -> Array:
         """(2, 2): the least and the greatest x and y of the object's outline."""
         rows = np.flatnonzero(self.mask.any(axis=1))
-        lefts, rights = self.mask[rows].argmax(axis=1), SWATCH - self.mask[rows, ::-1].argmax(axis=1)
-        outline = np.array([np.concatenate([lefts, rights] * 2), np.concatenate([rows, rows, rows + 1, rows + 1])])
-        points = _carried(self.matrix, outline.T / SWATCH)
+        lefts, rights = self.mask[rows].argmax(axis=1), SWATCH - 1 - self.mask[rows, ::-1].argmax(axis=1)
+        outline = np.array([np.concatenate([lefts, rights]), np.concatenate([rows, rows])])
+        points = _carried(self.matrix, outline.T / (SWATCH - 1))  # so the outermost points lie on the rectangle
         return np.array([points.min(axis=0), points.max(axis=0)])
 
     def share_within(self, other: "Footprint") -> float:

@@ -149,7 +149,7 @@ class PoseMatcher:
 
         What a find explains is taken out of the search, and the rest is bound again, until that brings nothing new.
         """
-        faint = self.rules.scenes.faint
+        search, faint = search.branch(), self.rules.scenes.faint
         while True:
             taken = 0
             for rivals in self._by_spot(search.quick):

@@ -126,7 +126,7 @@ class Search:
         """The same search with the links to one object alone."""
         is_own = np.array(self.graphs.views.names)[self.graphs.owners[self.links.targets]] == name
         narrowed = copy.copy(self)
-        narrowed.links = self.links._replace(targets=np.where(is_own, self.links.targets, NO_TARGET))
+        narrowed.links = self.links._replace(targets=np.where(is_own, self.links.targets, NO_TARGET).astype(np.int32))
         narrowed.bind_again()
         return narrowed
 
@@ -186,7 +186,7 @@ class Search:
         return chosen, beaten
 
     def _read(self, views: Ints, bindings: Array, poses: Array, is_final: bool) -> list[Candidate]:
-        """These views, with the weights of these bindings, at these poses, which are refitted; the most active first."""
+        """These views, with these bindings' weights, at these poses, which are refitted; the most active first."""
         rules, graphs, bound = self.rules, self.graphs, self.bound
         cell_stride, colour_stride = (1, 1) if is_final else (QUICK_CELLS, QUICK_COLOURS)
         colours = colouring.compare(self.graph, graphs, views, poses, rules.colouring, colour_stride)
@@ -231,6 +231,12 @@ class Search:
         views, poses = np.array([view], np.int32), np.array([pose])
         casts = colouring.compare(self.graph, self.graphs, views, poses, self.rules.colouring).casts
         return verify(self.scene, self._model, Hypotheses(views, poses, casts), self.rules.verification)[1]
+
+    def branch(self) -> "Search":
+        """A copy to take finds out of. This one stays as the first find saw it."""
+        other = copy.copy(self)
+        other.scene = self.scene._replace(grid=self.scene.grid.copy())
+        return other
 
     def take_out(self, candidate: Candidate) -> None:
         """Leave the nodes that this find explains out of all further rounds."""

@@ -124,7 +124,7 @@ def _squares(values: Array) -> Array:
     return np.asarray(np.einsum("i...,i...->...", values, values))
 
 
-def _in_one_light(seen: Floats, first: Floats, second: Floats, weights: Floats, rules: Twins) -> list[Array]:
+def _in_one_light(seen: Array, first: Array, second: Array, weights: Floats, rules: Twins) -> list[Array]:
     """Each (2, rows, cols) chroma, with cast and saturation made equal where the two views have the same colours."""
     seen, first, second = (each / (1 + np.sqrt(_squares(each)) / rules.vivid) for each in (seen, first, second))
     sample = np.s_[:, ::3, ::3]

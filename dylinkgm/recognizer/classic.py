@@ -20,6 +20,7 @@ from common.store import Record
 from common.views import CLASSIC_SIDE, View, Views
 from dylinkgm.classic.matcher import ClassicMatcher, Match
 from dylinkgm.classic.parameters import Matching
+from dylinkgm.matchers import Account
 from dylinkgm.recognizer.method import Method
 from dylinkgm.recognizer.photographs import Opened, Photograph
 from dylinkgm.results import DIGITS
@@ -64,8 +65,8 @@ class ClassicMethod(Method[MiniBlock, VectorMap, ModelGraph, ModelGraph, Classic
     def join(self, map: VectorMap, old: ModelGraph | None, parts: Iterable[ModelGraph]) -> ModelGraph:
         return ModelGraph.joined([old, *parts] if old else list(parts))
 
-    def finds(self, model: ModelGraph, matcher: ClassicMatcher, source: Source, threshold: float) -> Iterator[Match]:
-        return matcher.finds(_graph(model.map, _view(source.pixels(), "", "")), threshold)
+    def finds(self, matcher: ClassicMatcher, source: Source, threshold: float) -> Iterator[Match]:
+        return matcher.finds(_graph(matcher.model.map, _view(source.pixels(), "", "")), threshold)
 
     def matcher(self, model: ModelGraph, priors: Mapping[str, float]) -> ClassicMatcher:
         return ClassicMatcher(model, self.matching, priors)
@@ -82,6 +83,11 @@ class ClassicMethod(Method[MiniBlock, VectorMap, ModelGraph, ModelGraph, Classic
             last.setdefault(trace.cells[cell], round(float(trace.activities[-1, cell]), DIGITS))
         activities = [{"name": name, "activity": activity} for name, activity in last.items()]
         return {"iterations": len(trace.activities), "settled": trace.settled, "activities": activities}
+
+    def accounts(self, find: Match, rival: str | None) -> list[Account]:
+        shown = [*find.recognition.ranking, *filter(None, [rival])]
+        title = "The share of each object's best graph that latched"
+        return [Account(title, {name: round(find.scores[name], DIGITS) for name in shown})]
 
     def figure(self, model: ModelGraph) -> "Figure":
         from common.drawing.classic_graphs import model_figure

@@ -1,7 +1,10 @@
 """The `dylinkgm` commands that start from photographs."""
 
+import json
+import math
+import sys
+from collections.abc import Iterable
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,17 +13,17 @@ import click
 from avq.parameters import Learning
 from common.errors import DylinkError, ParameterError
 from common.shell import cli, console
-from dylinkgm.recognizer.registry import DEFAULT, METHODS
+from dylinkgm.recognizer.registry import DEFAULT, METHODS, threshold_for
 from dylinkgm.recognizer.stage_commands import POSE_KEYS, main, threshold_option
 from dylinkgm.results import UNKNOWN
 
 if TYPE_CHECKING:
     from common.batch import Batch
-    from common.files.discovery import Found
     from dylinkgm.recognizer.gallery import Gallery
 
 __all__ = ["main"]
 CLOSE = 0.25  # of the best score: a table shows the runners-up that reach it
+every_option = click.option("--all", "every", is_flag=True, help="Find every object in each image: one row for each.")
 gallery_argument = click.argument("gallery_file", metavar="GALLERY", type=cli.PATH)
 
 
@@ -104,45 +107,77 @@ def remove(gallery_file: Path, names: tuple[str, ...], batch: "Batch") -> None:
 
 @main.command()
 @gallery_argument
-@cli.inputs_argument("IMAGE_OR_FOLDER")
-@click.option("--all", "every", is_flag=True, help="Find every object in each image: one row for each.")
+@cli.inputs_argument("IMAGE_FOLDER_OR_VIDEO")
+@every_option
 @threshold_option
-@cli.format_option
+@click.option(
+    "--format", type=click.Choice([*console.FORMATS, "coco"]), default="table", help="How results are printed."
+)
+@click.option("--draw", type=cli.PATH, metavar="DIR", help="Write each image there, with its finds drawn.")
+@click.option(
+    "--crops", type=cli.PATH, metavar="DIR", help="Write each find there, upright, in a folder with its name."
+)
 @cli.shared_options
 def recognize(
-    gallery_file: Path, inputs: tuple[Path, ...], every: bool, threshold: float | None, format: str, batch: "Batch"
+    gallery_file: Path,
+    inputs: tuple[Path, ...],
+    every: bool,
+    threshold: float | None,
+    format: str,
+    draw: Path | None,
+    crops: Path | None,
+    batch: "Batch",
 ) -> None:
-    """Name the object in each image, and say where it is."""
-    from common.files.discovery import discover
+    """Name the object in each image, and say where it is. With - for the images, answer each path on stdin."""
+    from_stdin = Path("-") in inputs
+    if from_stdin and (len(inputs) > 1 or format == "coco"):
+        raise ParameterError("- stands alone, and its answers come one by one, which --format coco cannot")
+    from dylinkgm.recognizer import coco
+    from dylinkgm.recognizer.answering import Answering
     from dylinkgm.recognizer.gallery import Gallery
+    from dylinkgm.recognizer.outputs import Outputs
 
     gallery = Gallery.load(gallery_file, pictures=False)
-    if every and not gallery.chain.locates:
-        raise ParameterError("--all needs a gallery of the pose method")
-    images = batch.map(partial(_rows, gallery, threshold, every), discover(inputs), "images")
-    _print(gallery, (row for rows in images for row in rows), format)
+    for option, given in (("--all", every), ("--draw", draw), ("--crops", crops), ("--format coco", format == "coco")):
+        if given and not gallery.chain.locates:
+            raise ParameterError(f"{option} needs a gallery of the pose method")
+    answering = Answering(gallery, threshold, every, Outputs(draw, crops))
+    if from_stdin:
+        _print(gallery, answering.of_lines(sys.stdin.buffer, batch), format, at_once=True)
+    elif format == "coco":
+        print(json.dumps(coco.document(gallery.objects, answering.of_paths(inputs, batch))))
+    else:
+        _print(gallery, (row for each in answering.of_paths(inputs, batch) for row in each.rows()), format)
 
 
-def _rows(gallery: "Gallery", threshold: float | None, every: bool, found: "Found") -> list[dict[str, Any]]:
-    return [{"image": str(found), **answer.row()} for answer in gallery.answers(found.path, threshold, every)]
-
-
-def _print(gallery: "Gallery", rows: Any, format: str) -> None:
-    if format == "table":
-        rows = (_for_reading(row) for row in rows)
-    console.print_rows(rows, format, ("view",) if gallery.chain.locates else ("view", *POSE_KEYS))
+def _print(gallery: "Gallery", rows: Iterable[dict[str, Any]], format: str, at_once: bool = False) -> None:
+    hidden = ("view", "last", "why", *(() if gallery.chain.locates else POSE_KEYS))
+    console.print_rows(map(_for_reading, rows) if format == "table" else rows, format, hidden, at_once)
 
 
 def _for_reading(row: dict[str, Any]) -> dict[str, Any]:
-    """Of the runners-up, only those that come close to the best."""
+    """Of the runners-up, only those that come close to the best; whole pixels; and no key that nearly no row has."""
     close = [each for each in row["candidates"] if each["score"] > 0 and each["score"] >= CLOSE * row["score"]]
-    return row | {"label": UNKNOWN if row["label"] is None else row["label"], "candidates": close}
+    row = row | {"label": UNKNOWN if row["label"] is None else row["label"], "candidates": close}
+    if row["box"]:
+        row["corners"] = " ".join(f"{x:.0f},{y:.0f}" for x, y in row["corners"])
+        row["box"] = " ".join(f"{each:.0f}" for each in row["box"])
+    return {key: value for key, value in row.items() if value is not None or key not in ("frame", "time", "error")}
 
 
 @main.command()
 @gallery_argument
 @cli.inputs_argument("FOLDER")
-@click.option("--report", type=cli.PATH, help="Also write a page (.html) with the confusion matrix and the mistakes.")
+@click.option(
+    "--report", type=cli.PATH, help="Also write a page (.html) with the scores, the confusions and the mistakes."
+)
+@click.option(
+    "--false-alarms",
+    "rate",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    metavar="RATE",
+    help="Use the threshold at which this share of the strangers is named, such as 0.05.",
+)
 @cli.name_option
 @threshold_option
 @cli.format_option
@@ -151,12 +186,15 @@ def evaluate(
     gallery_file: Path,
     inputs: tuple[Path, ...],
     report: Path | None,
+    rate: float | None,
     name: str | None,
     threshold: float | None,
     format: str,
     batch: "Batch",
 ) -> None:
-    """Accuracy and confusions, on images whose objects are named as for `enroll`."""
+    """What is named rightly, wrongly and not at all, on images whose objects are named as for `enroll`."""
+    if rate is not None and (threshold is not None or math.isnan(rate)):
+        raise ParameterError("--false-alarms takes a share from 0 to 1, in the place of --threshold")
     from dylinkgm.recognizer import evaluation
     from dylinkgm.recognizer.gallery import Gallery
 
@@ -164,9 +202,18 @@ def evaluate(
         from common.drawing import pages
 
         pages.check_target(report)
-    gallery = Gallery.load(gallery_file, pictures=bool(report))
-    tally = evaluation.evaluate(gallery, inputs, name, threshold, batch)
-    console.print_rows(tally.rows(), format)
+    gallery = Gallery.load(gallery_file, pictures=False)
+    trials = evaluation.evaluate(gallery, inputs, name, batch)
+    if rate and (threshold := evaluation.threshold_at(rate, trials)) is None:
+        count = sum(not each.is_enrolled for each in trials)
+        console.warn(f"{count} images of strangers are too few to tell: a rate of {rate:g} needs {math.ceil(1 / rate)}")
+    tally = evaluation.Tally(trials, threshold_for(gallery.method, threshold))
+    if format == "table" and trials:
+        print(*tally.headline(), "", sep="\n")
+        shown = "object", "images", *evaluation.COUNTS, "correct", "accuracy", "confusions"
+        console.print_rows(({key: row[key] for key in shown} for row in tally.rows()), format, ("strangers",))
+    else:
+        console.print_rows(tally.rows(), format)
     if report:
         from dylinkgm.recognizer.report import write_report
 
@@ -177,15 +224,41 @@ def evaluate(
 @gallery_argument
 @click.argument("image", type=cli.PATH)
 @cli.output_option("The picture to write: .png, or .gif to see the links bind.")
+@every_option
+@click.option("--object", "rival", metavar="NAME", help="Say why this object did not win.")
 @threshold_option
 @cli.format_option
 @cli.shared_options
-def explain(gallery_file: Path, image: Path, out: Path, threshold: float | None, format: str, batch: "Batch") -> None:
-    """Draw why an image gets its answer."""
-    from dylinkgm.recognizer.gallery import Gallery
+def explain(
+    gallery_file: Path,
+    image: Path,
+    out: Path,
+    every: bool,
+    rival: str | None,
+    threshold: float | None,
+    format: str,
+    batch: "Batch",
+) -> None:
+    """Draw why an image gets its answer, and what its score is made of."""
+    from dylinkgm.recognizer.gallery import Gallery, check_picture
 
-    gallery = Gallery.load(gallery_file)
-    _print(gallery, [{"image": str(image), **gallery.explain(image, out, threshold).row()}], format)
+    check_picture(out, image)
+    gallery = Gallery.load(gallery_file, pictures=False)
+    explanation = gallery.explanation(image, threshold, every, rival)
+    explanation.save(out)
+    why = [
+        {"title": each.title, "parts": {name: round(part, 2) for name, part in each.parts.items()}}
+        for each in explanation.accounts
+    ]
+    rows = (
+        {"image": str(image), **answer.row(), "why": [] if number else why}
+        for number, answer in enumerate(explanation.answers)
+    )
+    _print(gallery, rows, format)
+    for account in explanation.accounts if format == "table" else ():
+        print(f"\n{console.printable(account.title)}")
+        for words, part in account.parts.items():
+            print(f"{part:+8.2f}  {console.printable(words)}")
 
 
 main.commands = {name: main.commands[name] for name in ("enroll", "recognize", "explain", "evaluate", "remove")} | dict(

@@ -1,8 +1,9 @@
 """How well a gallery names images whose objects are known."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,70 +13,107 @@ from common.batch import Batch
 from common.files.discovery import Found, discover
 from common.shell import console
 from dylinkgm.recognizer.gallery import Gallery
-from dylinkgm.results import UNKNOWN, Recognition
+from dylinkgm.results import DIGITS, UNKNOWN
 
-MOST_MISTAKES = 200  # that are kept to be shown
 ALL = "(all)"
+COUNTS = "named", "misnamed", "unknown", "strangers", "strangers_named"
 
 
-@dataclass
+@dataclass(frozen=True, slots=True)
+class Trial:
+    found: Found
+    truth: str
+    is_enrolled: bool
+    best: str | None
+    view: str | None
+    score: float
+
+    @property
+    def is_best(self) -> bool:
+        return self.best == self.truth
+
+    def label(self, threshold: float) -> str | None:
+        return self.best if self.score >= threshold else None
+
+    def answer(self, threshold: float) -> str | None:
+        """What `correct` goes by: an enrolled object's best match, and a stranger's label."""
+        return self.best if self.is_enrolled else self.label(threshold)
+
+    def is_correct(self, threshold: float) -> bool:
+        return self.answer(threshold) == (self.truth if self.is_enrolled else None)
+
+    def counts(self, threshold: float) -> list[str]:
+        """Which of COUNTS it adds to."""
+        if not self.is_enrolled:
+            return ["strangers"] + ["strangers_named"] * (self.label(threshold) is not None)
+        return ["unknown" if self.label(threshold) is None else "named" if self.is_best else "misnamed"]
+
+
+@dataclass(frozen=True)
 class Tally:
-    """An enrolled object is right when it is the best match; any other when it is left unknown."""
+    trials: list[Trial]
+    threshold: float
 
-    enrolled: set[str]
-    answers: dict[str, Counter[str | None]] = field(default_factory=lambda: defaultdict(Counter))
-    named: Counter[str] = field(default_factory=Counter)  # right, and with a score above the threshold
-    mistakes: list[tuple[Found, Recognition]] = field(default_factory=list)
-
-    def count(self, found: Found, recognition: Recognition) -> None:
-        truth = store.as_utf8(found.name)
-        answer = recognition.best if truth in self.enrolled else recognition.label
-        self.answers[truth][answer] += 1
-        self.named[truth] += recognition.label == truth
-        if answer != self.expected(truth) and len(self.mistakes) < MOST_MISTAKES:
-            self.mistakes.append((found, recognition))
-
-    def expected(self, truth: str) -> str | None:
-        return truth if truth in self.enrolled else None
+    def by_object(self) -> dict[str, list[Trial]]:
+        groups = defaultdict(list)
+        for trial in self.trials:
+            groups[trial.truth].append(trial)
+        return dict(sorted(groups.items()))
 
     def rows(self) -> list[dict[str, Any]]:
         """One for each object, and a last one for all."""
-        rows = []
-        for truth, answers in sorted(self.answers.items()):
-            wrong = [
-                {"name": name or UNKNOWN, "count": count}
-                for name, count in answers.most_common()
-                if name != self.expected(truth)
-            ]
-            rows.append(_row(truth, answers.total(), answers[self.expected(truth)], self.named[truth], wrong))
-        totals = (sum(row[key] for row in rows) for key in ("images", "correct", "named"))
-        return [*rows, _row(ALL, next(totals), next(totals), next(totals), [])] if rows else []
+        rows = [self._row(name, trials) for name, trials in self.by_object().items()]
+        return [*rows, self._row(ALL, self.trials) | {"confusions": []}] if rows else []
+
+    def _row(self, name: str, trials: list[Trial]) -> dict[str, Any]:
+        counts = Counter(count for trial in trials for count in trial.counts(self.threshold))
+        wrong = Counter(trial.answer(self.threshold) for trial in trials if not trial.is_correct(self.threshold))
+        correct = len(trials) - wrong.total()
+        return {
+            "object": name,
+            "images": len(trials),
+            "correct": correct,
+            "accuracy": round(correct / len(trials), DIGITS),
+            "named": counts["named"],
+            "confusions": [{"name": other or UNKNOWN, "count": count} for other, count in wrong.most_common()],
+            **{key: counts[key] for key in COUNTS},
+            "threshold": self.threshold,
+        }
+
+    def headline(self) -> list[str]:
+        """What a user would get."""
+        total = self._row(ALL, self.trials)
+        known, strangers = total["images"] - total["strangers"], total["strangers"]
+
+        def share(key: str, count: int) -> str:
+            return f"{total[key]} ({100 * total[key] / count:.1f}%)"
+
+        lines = []
+        if known:
+            lines.append(
+                f"Of {known} images of enrolled objects: {share('named', known)} named rightly, "
+                f"{share('misnamed', known)} named wrongly, {share('unknown', known)} unknown."
+            )
+        if strangers:
+            lines.append(f"Of {strangers} images of strangers: {share('strangers_named', strangers)} named.")
+        return [*lines, f"The threshold is {self.threshold:g}."]
 
 
-def _row(name: str, images: int, correct: int, named: int, confusions: list[Any]) -> dict[str, Any]:
-    accuracy = round(correct / images, 4)
-    return {
-        "object": name,
-        "images": images,
-        "correct": correct,
-        "accuracy": accuracy,
-        "named": named,
-        "confusions": confusions,
-    }
+def threshold_at(rate: float, trials: list[Trial]) -> float | None:
+    """The lowest that names no more than this share of the strangers; None if that share is less than one of them."""
+    scores = sorted((each.score for each in trials if not each.is_enrolled), reverse=True)
+    allowed = math.floor(rate * len(scores) + 1e-9)
+    return min(round(scores[allowed] + 10**-DIGITS, DIGITS), 1.0) if 0 < allowed < len(scores) else None
 
 
-def evaluate(
-    gallery: Gallery, inputs: Sequence[Path], name: str | None, threshold: float | None, batch: Batch
-) -> Tally:
-    tally = Tally(set(gallery.objects))
-    for found, recognition in batch.map(
-        partial(_recognized, gallery, threshold), discover(inputs, name=name), "images"
-    ):
-        tally.count(found, recognition)
-    if strangers := sorted(tally.answers.keys() - tally.enrolled):
-        console.note(f"Not enrolled, and so right when unknown: {console.some(strangers)}")
-    return tally
+def evaluate(gallery: Gallery, inputs: Sequence[Path], name: str | None, batch: Batch) -> list[Trial]:
+    enrolled = frozenset(gallery.objects)
+    trials = list(batch.map(partial(_trial, gallery, enrolled), discover(inputs, name=name), "images"))
+    if strangers := sorted({each.truth for each in trials} - enrolled):
+        console.note(f"Not enrolled, and so counted as strangers: {console.some(strangers)}")
+    return trials
 
 
-def _recognized(gallery: Gallery, threshold: float | None, found: Found) -> tuple[Found, Recognition]:
-    return found, gallery.recognize(found.path, threshold)
+def _trial(gallery: Gallery, enrolled: frozenset[str], found: Found) -> Trial:
+    truth, answer = store.as_utf8(found.name), gallery.recognize(found.path)
+    return Trial(found, truth, truth in enrolled, answer.best, answer.view, answer.score)

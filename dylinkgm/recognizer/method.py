@@ -16,7 +16,7 @@ from common.parameters import Parameters
 from common.store import Record
 from common.views import View, Views
 from dylinkgm.classic.parameters import Matching
-from dylinkgm.matchers import Match, Matcher
+from dylinkgm.matchers import Account, Match, Matcher
 from dylinkgm.recognizer.photographs import Opened, Photograph
 from dylinkgm.traces import Trace
 
@@ -91,7 +91,7 @@ class Method(ABC, Generic[Studied, Map, Part, Model, Finder, Find]):
     def join(self, map: Map, old: Model | None, parts: Iterable[Part]) -> Model: ...
 
     @abstractmethod
-    def finds(self, model: Model, matcher: Finder, source: Source, threshold: float) -> Iterator[Find]:
+    def finds(self, matcher: Finder, source: Source, threshold: float) -> Iterator[Find]:
         """The objects in an image, named or not, the most prominent first. Each is sought when it is asked for."""
 
     @abstractmethod
@@ -104,6 +104,10 @@ class Method(ABC, Generic[Studied, Map, Part, Model, Finder, Find]):
     def course(self, trace: Trace | None) -> dict[str, Any]:
         """What `dylinkgm match` adds to an answer."""
         return {}
+
+    @abstractmethod
+    def accounts(self, find: Find, rival: str | None) -> list[Account]:
+        """What the score is made of, and why the `rival` object did not win."""
 
     @abstractmethod
     def figure(self, model: Model) -> "Figure":

@@ -1,10 +1,12 @@
 """The photographs to enrol: which they are, and what the user says of them."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from common.errors import DylinkError
 from common.files.discovery import discover
@@ -13,7 +15,7 @@ from common.files.reading import ImageLike, read_image
 from common.numerics.arrays import Array
 from common.store import PathLike, as_utf8
 
-Photographs = PathLike | Iterable[PathLike] | Mapping[str, ImageLike | Sequence[ImageLike]]
+Photographs = PathLike | Iterable[PathLike] | Mapping[str, ImageLike | Iterable[ImageLike]]
 
 
 @dataclass(frozen=True)
@@ -60,13 +62,17 @@ def listed(photographs: Photographs, name: str | None = None) -> list[Photograph
         return [
             Photograph(name or str(key), _source(image, f"{key}/{index}"), image)
             for key, views in by_name.items()
-            for index, image in enumerate(views if isinstance(views, list | tuple) else [views])
+            for index, image in enumerate([views] if _is_one_image(views) else views)
         ]
-    paths = [photographs] if isinstance(photographs, str | os.PathLike) else list(photographs)
+    paths: list[Any] = [photographs] if _is_one_image(photographs) else list(photographs)  # type: ignore[arg-type]
     if not all(isinstance(path, str | os.PathLike) for path in paths):
-        raise DylinkError('arrays need their objects\' names: pass {"name": [image, ...]}')
+        raise DylinkError('images that are not files need their objects\' names: pass {"name": [image, ...]}')
     found = discover([Path(path) for path in paths], name=name) if paths else ()
     return [Photograph(each.name, each.source, each.path) for each in found]
+
+
+def _is_one_image(views: object) -> bool:
+    return isinstance(views, str | bytes | bytearray | memoryview | np.ndarray) or not isinstance(views, Iterable)
 
 
 def _source(image: ImageLike, otherwise: str) -> str:

@@ -23,7 +23,8 @@ from common.shell import cli
 from common.store import Record
 from common.views import Clues, Outline, View, Views
 from dylinkgm.classic.parameters import Matching
-from dylinkgm.pose import stability
+from dylinkgm.matchers import Account
+from dylinkgm.pose import accounts, stability
 from dylinkgm.pose.matcher import Match, PoseMatcher
 from dylinkgm.pose.parameters import Looks, Rules, Stability
 from dylinkgm.recognizer.looks import Seeker
@@ -143,7 +144,7 @@ class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseMatcher, 
     def join(self, map: IndexMap, old: PoseModel | None, parts: Iterable[Subgraphs]) -> PoseModel:
         return PoseModel.of(map, chain([old.graphs], parts) if old else parts)
 
-    def finds(self, model: PoseModel, matcher: PoseMatcher, source: Source, threshold: float) -> Iterator[Match]:
+    def finds(self, matcher: PoseMatcher, source: Source, threshold: float) -> Iterator[Match]:
         return Seeker(source, matcher, self._input_graph, self.framing, self.looks, threshold).finds()
 
     def _input_graph(self, scene: View) -> PoseGraph:
@@ -155,6 +156,9 @@ class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseMatcher, 
     def with_options(self, matching: Matching) -> tuple[Self, tuple[Parameters, ...]]:
         cli.refuse_options(Matching, "applies to the classic method only")
         return self, tuple(vars(self.rules).values())
+
+    def accounts(self, find: Match, rival: str | None) -> list[Account]:
+        return [accounts.of_score(find), *([accounts.against(find, rival)] if rival else [])]
 
     def figure(self, model: PoseModel) -> "Figure":
         from common.drawing.pose_graphs import model_figure

@@ -106,7 +106,7 @@ def content_of(picture: Bytes, shaded: bool, framing: Framing) -> Content | None
 
 
 def _shading(border: Array, rows: int, cols: int, framing: Framing) -> tuple[Array, float]:
-    """The weights of the quadratic surface that fits the border, leaving out what fits worst; and the noise round it."""
+    """The weights of the quadratic surface that fits most of the border, and the noise round it."""
     row, col = (border_of(np.broadcast_to(each, (rows, cols))) for each in np.ogrid[:rows, :cols])
     terms = _terms(row, col, rows, cols)
     residuals = border - np.median(border, axis=0)

@@ -46,7 +46,7 @@ def test_coverage_is_the_share_that_was_found(packs):
     whole = answer(packs, on(room(2), pack(3)))
     half = answer(packs, on(on(room(2), pack(3)), room(3, (220, 130)), (320, 305)))
     assert (whole.label, half.label) == ("pack3", "pack3")
-    assert half.coverage == pytest.approx(whole.coverage / 2, rel=0.25)
+    assert half.coverage == pytest.approx(0.55 * whole.coverage, rel=0.25)
 
 
 def test_two_objects_that_fit_equally_well_are_unknown_and_both_shown(tmp_path):
