@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from avq.parameters import Learning
+from common.parameters import unless
 from common.shell import cli
 
 if TYPE_CHECKING:
@@ -59,4 +60,6 @@ def show(file: Path, out: Path, what: str | None, jets: Path | None, batch: "Bat
     from common import blocks, store
     from common.shell.show import show
 
-    show(file, what, drawings(store.read(jets, blocks.MiniBlock) if jets else None), out)
+    kind, subject = show(file, what, drawings(store.read(jets, blocks.MiniBlock) if jets else None), out)
+    has_hits = kind == "vector map" and subject in ("histogram", "overview")
+    cli.warn_of_idle(unless(has_hits, "where no histogram is drawn", "jets"))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from common.parameters import Parameters, option
+from common.parameters import Parameters, option, unless
 
 
 @dataclass(frozen=True)
@@ -17,3 +17,9 @@ class Learning(Parameters):
     iterations: int = option(40_000, "Training steps.", 0, 100_000_000)
     error_window: int = option(100, "Steps that each point of the error curve averages.", 1, 100_000_000)
     seed: int = option(0, "Seed of the first map and of the order of the jets.", 0, 2**32 - 1)
+
+    def idle(self) -> dict[str, str]:
+        steps = "threshold", "gain", "radius", "wrap", "saliency_gain", "decay", "error_window"
+        return unless(self.radius >= 1, "with a --radius below 1", "wrap") | unless(
+            self.iterations, "with --iterations 0", *steps
+        )

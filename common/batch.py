@@ -3,6 +3,7 @@
 import itertools
 import multiprocessing
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -20,6 +21,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 SOLO_SECONDS = 0.3  # a batch that ends sooner is not worth starting workers for
+MOST_ON_WINDOWS = 61  # workers
 CHUNK_SECONDS = 0.1  # work sent to a worker at a time
 
 Submit = Callable[[list[Any]], Any]  # a chunk of items -> a future of their outcomes
@@ -98,7 +100,10 @@ def _in_order(
 
 @contextmanager
 def _pool(jobs: int, work: Callable[[Any], Any]) -> Iterator[tuple[Submit, int]]:
-    pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(work,))
+    """Where forking is safe, workers are forked: they share the gallery, and a script needs no main guard."""
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    jobs = min(jobs, MOST_ON_WINDOWS) if sys.platform == "win32" else jobs
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (work,))
     try:
         yield (lambda chunk: pool.submit(_run_chunk, chunk)), jobs
     except BrokenExecutor as error:

@@ -8,7 +8,19 @@ from typing import Any, ClassVar
 import numpy as np
 
 from common.maps import Bank, VectorMap
-from common.numerics.arrays import Array, Complexes, Floats, Ints, Strips, check_indices, lengths, strips, unit
+from common.numerics.arrays import (
+    Array,
+    Complexes,
+    Floats,
+    Ints,
+    Strips,
+    check_indices,
+    check_range,
+    check_shapes,
+    lengths,
+    strips,
+    unit,
+)
 from common.store import STREAMED, Record
 from common.views import View
 
@@ -25,6 +37,13 @@ class Block(Record):
     saliency_range: Ints
     jets: Complexes | Strips = field(metadata=STREAMED)  # (rows, cols, frequency, orientation)
     magnitudes: Floats | None = None  # of a normalised block: the length that each jet had
+
+    def validate(self) -> None:
+        check_shapes(
+            (self.jets, (None,) * 4), (self.wavelengths, (None,)), (self.jet_range, (2,)), (self.saliency_range, (2,))
+        )
+        if self.magnitudes is not None:
+            check_shapes((self.magnitudes, self.jets.shape[:2]))
 
     def __post_init__(self) -> None:
         if self.jets.shape[2:] != (len(self.wavelengths), self.bank.orientations):
@@ -93,6 +112,9 @@ class MiniBlock(Record):
     def __post_init__(self) -> None:
         if self.jets.shape != (len(self.saliency), self.bank.depth):
             raise ValueError("the jets do not fit the filters")
+        check_shapes((self.saliency, (len(self.jets),)))
+        check_range(self.jets, -2, 2)
+        check_range(self.saliency, 1e-45, np.inf)
 
     @classmethod
     def joined(cls, parts: Sequence["MiniBlock"]) -> "MiniBlock":
@@ -119,6 +141,9 @@ class FeatureImage(Record):
     error: Floats  # Eq. 3.2
     continuity: Floats  # Eq. 3.1
     saliency: Floats
+
+    def validate(self) -> None:
+        check_shapes((self.labels, (None, None)))
 
     def __post_init__(self) -> None:
         if not self.labels.shape == self.error.shape == self.continuity.shape == self.saliency.shape:

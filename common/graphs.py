@@ -8,11 +8,28 @@ import numpy as np
 
 from common.errors import DylinkError
 from common.maps import MapTag, VectorMap
-from common.numerics.arrays import Array, Floats, Ints, check_indices, in_runs, starts_of
+from common.numerics.arrays import (
+    Array,
+    Floats,
+    Ints,
+    check_indices,
+    check_range,
+    check_shapes,
+    check_starts,
+    in_runs,
+    starts_of,
+)
+from common.numerics.spools import Spool
 from common.store import Record
 from common.views import BLANK, View, Views
 
 MAX_NODES = 4000  # of one object
+
+
+def _check_nodes(positions: Ints, labels: Ints, saliency: Floats, edges: Ints) -> None:
+    count = labels.size
+    check_shapes((positions, (count, 2)), (labels, (count,)), (saliency, (count,)), (edges, (len(edges), 2)))
+    check_range(saliency, 0, np.inf)
 
 
 @dataclass(frozen=True)
@@ -24,6 +41,9 @@ class Graph(Record):
     labels: Ints
     saliency: Floats
     edges: Ints  # (edges, 2): source and destination
+
+    def validate(self) -> None:
+        _check_nodes(self.positions, self.labels, self.saliency, self.edges)
 
     def __post_init__(self) -> None:
         if not len(self.positions) == len(self.labels) == len(self.saliency):
@@ -47,6 +67,13 @@ class ModelGraph(Record):
     saliency: Floats
     edges: Ints  # graph after graph, which is all the order that `graph` needs to search them
 
+    def validate(self) -> None:
+        _check_nodes(self.positions, self.labels, self.saliency, self.edges)
+        check_starts(self.starts, len(self.labels))
+        graphs = self.starts.searchsorted(self.edges, "right")
+        if (graphs[:, 0] != graphs[:, 1]).any() or (np.diff(graphs[:, 0]) < 0).any():
+            raise ValueError("the edges do not lie graph after graph")
+
     def __post_init__(self) -> None:
         count = len(self.labels)
         if len(self.starts) != len(self.views) + 1 or self.starts[-1] != count or (np.diff(self.starts) < 1).any():
@@ -69,7 +96,7 @@ class ModelGraph(Record):
         offsets = starts_of([len(part.labels) for part in parts])
         return cls(
             parts[0].map,
-            Views.joined([part.views for part in parts]),
+            Views.joined([part.views for part in parts]).kept_in(Spool()),
             starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
             np.concatenate([part.positions for part in parts]),
             np.concatenate([part.labels for part in parts]),
@@ -82,7 +109,7 @@ class ModelGraph(Record):
         kept, starts = in_runs(self.starts, indices)
         edges = (kept.cumsum(dtype=np.int32) - 1)[self.edges[kept[self.edges[:, 0]]]]
         columns = self.positions[kept], self.labels[kept], self.saliency[kept]
-        return ModelGraph(self.map, self.views.taken(indices), starts, *columns, edges)
+        return ModelGraph(self.map, self.views.taken(indices).kept_in(Spool()), starts, *columns, edges)
 
     def graph(self, index: int) -> Graph:
         nodes = slice(*(ends := self.starts[index : index + 2]))

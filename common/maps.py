@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from common.errors import DylinkError
-from common.numerics.arrays import Floats, Ints, lengths, unit
+from common.numerics.arrays import Floats, Ints, check_range, check_shapes, lengths, unit
 from common.store import Record, digest, read
 
 SCORES_AT_ONCE = 2**16
@@ -59,6 +59,14 @@ class VectorMap(Record):
     hits: Ints  # (rows, cols): the training jets that each unit is nearest to
     error_window: int
     name: str = ""  # of the file that it was read from, for messages
+
+    def validate(self) -> None:
+        check_shapes(
+            (self.hits, (len(self.hits), len(self.hits))),
+            (self.vectors, (None,) * 3),
+            (self.errors, (self.errors.size,)),
+        )
+        check_range(self.hits, 0, 2**31)
 
     def __post_init__(self) -> None:
         if self.vectors.shape != (*self.hits.shape, self.bank.depth):

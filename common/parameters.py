@@ -18,6 +18,11 @@ def option(default: T, help: str, low: float = -math.inf, high: float = math.inf
     return field(default=default, metadata=metadata)
 
 
+def unless(is_used: object, need: str, *names: str) -> dict[str, str]:
+    """For `Parameters.idle`."""
+    return {} if is_used else dict.fromkeys(names, need)
+
+
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
@@ -33,6 +38,10 @@ class Parameters:
                 raise ParameterError(f"{flag(each.name)} must be {wanted}, not {value}")
             kind: type = type(each.default)
             object.__setattr__(self, each.name, kind(value))
+
+    def idle(self) -> dict[str, str]:
+        """The fields that have no effect, given the others; each with what it would need."""
+        return {}
 
 
 P = TypeVar("P", bound=Parameters)

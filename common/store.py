@@ -6,7 +6,7 @@ import os
 import typing
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import Field, dataclass, field, fields, is_dataclass
+from dataclasses import Field, dataclass, field, fields, is_dataclass, replace
 from functools import cache
 from pathlib import Path
 from types import UnionType
@@ -23,6 +23,7 @@ from common.numerics.arrays import Array, Bytes, Complexes, Floats, Ints, Shorts
 PathLike = str | os.PathLike[str]
 
 FORMAT_VERSION = 2
+LARGEST = 1e15  # of a real number in a file, so that its square is still one in single precision
 STREAMED = {"streamed": True}  # field metadata: this array can stay on disk as `Strips`
 _DTYPES: dict[Any, type] = {
     Floats: np.float32,
@@ -36,7 +37,11 @@ _CAUSES = ("signature", "not an HDF5 file"), ("n't match", "this program has it 
 
 
 class Record:
-    """What a file holds. Subclasses are dataclasses."""
+    """What a file holds. Subclasses are dataclasses.
+
+    Kernels index without checks. So a record, and each part of one, has a `validate` that is called when it is read
+    and that raises a ValueError unless all that they rely on holds.
+    """
 
     kind: ClassVar[str]
 
@@ -56,6 +61,7 @@ class Provenance:
     fingerprint: str = ""
     parameters: dict[str, Any] = field(default_factory=dict)
     image: str = ""  # the path from this file to the photograph that it was made from, if there is just one
+    origin: str | None = None  # likewise, to the file that this stage made it from
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,7 @@ class _Root:
     history: str
     fingerprint: str
     image: str
+    origin: str | None = None
 
 
 def digest(*parts: Array | Strips | bytes | str) -> str:
@@ -92,6 +99,7 @@ def write(path: PathLike, record: Record, provenance: Provenance | None = None, 
         "\n".join(provenance.history),
         provenance.fingerprint,
         provenance.image,
+        provenance.origin,
     )
     with replacing(path, durable) as temporary, hdf5.created(temporary) as file:
         _write_fields(file, root)
@@ -128,7 +136,6 @@ def _write_fields(group: hdf5.Group, record: Any) -> None:
 class _Reading(NamedTuple):
     version: int
     streaming: bool = False
-    pictures: bool = True
 
 
 def _read_fields(group: hdf5.Group, record_type: Any, reading: _Reading) -> Any:
@@ -144,18 +151,40 @@ def _read_fields(group: hdf5.Group, record_type: Any, reading: _Reading) -> Any:
         elif kind == tuple[str, ...]:
             values[name] = tuple(group[name].asstr()[()])
         elif kind == Sequence[Bytes | Strips]:
-            values[name] = hdf5.streams(group[name], lazily=reading.streaming or not reading.pictures)
+            values[name] = hdf5.streams(group[name], lazily=reading.streaming)
         elif is_dataclass(kind):
             values[name] = _read_fields(group[name], kind, reading)
-        elif kind not in _DTYPES:
-            values[name] = hdf5.array(group, name)
-        else:  # another tool may have saved it in double precision
-            streams = reading.streaming and "streamed" in each.metadata
-            array = hdf5.array_on_disk(group, name, _DTYPES[kind]) if streams else hdf5.array(group, name)
-            values[name] = (
-                array if isinstance(array, Strips) else array.astype(_DTYPES[kind], casting="same_kind", copy=False)
+        else:
+            values[name] = _read_array(
+                group, name, _DTYPES.get(kind), reading.streaming and "streamed" in each.metadata
             )
-    return record_type(**values)
+    record = record_type(**values)
+    if hasattr(record, "validate"):
+        record.validate()
+    return record
+
+
+def _read_array(group: hdf5.Group, name: str, dtype: type | None, lazily: bool) -> Array | Strips:
+    """Another tool may have saved it in double precision."""
+    array = hdf5.array_on_disk(group, name, dtype) if lazily and dtype else hdf5.array(group, name)
+    if isinstance(array, Strips):
+        return replace(array, fetch=lambda start, stop: _finite(array.fetch(start, stop), name))
+    converted = _finite(array, name).astype(dtype or np.result_type(array, 0.0), casting="same_kind", copy=False)
+    if converted.dtype.kind not in "fc" and converted is not array and (converted != array).any():
+        raise ValueError(f"{name} holds numbers that are too large")
+    return converted
+
+
+def _finite(values: Array, name: str) -> Array:
+    if values.dtype.kind in "fc" and values.size:
+        numbers = values.reshape(-1).view(values.real.dtype)
+        if not -LARGEST < numbers.min() <= numbers.max() < LARGEST:
+            raise _Damage(f"{name} holds NaN, or a number that is too large")
+    return values
+
+
+class _Damage(DylinkError, ValueError):
+    """Also found after the file was opened, in an array that is read in parts."""
 
 
 class File:
@@ -173,16 +202,19 @@ class File:
             root = _read_fields(group, _Root, _Reading(version))
             history, parameters = tuple(root.history.splitlines()), json.loads(root.parameters)
         self.version: int = version
-        self.kind, self.provenance = root.kind, Provenance(history, root.fingerprint, parameters, root.image)
+        self.kind, self.provenance = (
+            root.kind,
+            Provenance(history, root.fingerprint, parameters, root.image, root.origin),
+        )
 
-    def read(self, *types: type[R], pictures: bool = True, streaming: bool = False) -> R:
+    def read(self, *types: type[R], streaming: bool = False) -> R:
         """The record, which is of one of these types.
 
-        Without `pictures`, a model's stay on the disk until they are used. With `streaming`, so do all large arrays.
+        With `streaming`, its large arrays stay on the disk until they are used.
         """
         record_type = self.type_among(*types)
         with self._as_damage():
-            record: R = _read_fields(self._group, record_type, _Reading(self.version, streaming, pictures))
+            record: R = _read_fields(self._group, record_type, _Reading(self.version, streaming))
         return record
 
     def type_among(self, *types: type[R]) -> type[R]:
@@ -219,9 +251,9 @@ def header(path: Path) -> tuple[str, Provenance]:
         return file.kind, file.provenance
 
 
-def read(path: PathLike, *types: type[R], pictures: bool = True) -> R:
+def read(path: PathLike, *types: type[R]) -> R:
     with opened(Path(path)) as file:
-        return file.read(*types, pictures=pictures)
+        return file.read(*types)
 
 
 def check_replaceable(path: Path, record_type: type[Record]) -> Provenance | None:

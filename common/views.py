@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from common.numerics.arrays import Array, Bytes, Floats, Ints, Strips, deflated, inflated
+from common.numerics.arrays import Array, Bytes, Floats, Ints, Strips, check_range, check_shapes, deflated, inflated
 from common.numerics.spools import Spool
 
 CLASSIC_SIDE = 256  # the largest picture that a classic file keeps
+LONGEST_PICTURE = 20_000
 BLANK = "has nothing to enrol: the picture is blank"
 
 
@@ -43,6 +44,13 @@ class Clues(NamedTuple):
     surroundings: Floats | None = None  # photographs of other objects show this too
 
 
+def _check_pictures(shapes: Array, boxes: Array) -> None:
+    check_range(shapes[:, :2], 1, LONGEST_PICTURE)
+    check_range(shapes[:, 2], 1, 4)
+    check_range(boxes[:, :2], -1e9, 1e9)
+    check_range(boxes[:, 2:], 1e-3, 1e9)
+
+
 @dataclass(frozen=True)
 class View:
     """A part of a photograph, resampled."""
@@ -53,6 +61,10 @@ class View:
     box: Array  # left, top, width and height of `picture` in the photograph's pixels
     outlined_by: str | None = None  # an `Outline`
     size: Array | None = None  # the photograph's width and height
+
+    def validate(self) -> None:
+        check_shapes((self.picture, (None, None, None)), (self.box, (4,)), (self.frame, (2,)))
+        _check_pictures(np.array([self.picture.shape]), self.box[None])
 
     @classmethod
     def whole(cls, name: str, source: str, picture: Bytes, photograph: Array) -> "View":
@@ -84,6 +96,10 @@ class Views:
     shapes: Ints
     boxes: Array
     pictures: Sequence[Bytes | Strips]  # deflated
+
+    def validate(self) -> None:
+        check_shapes((self.shapes, (len(self), 3)), (self.boxes, (len(self), 4)))
+        _check_pictures(self.shapes, self.boxes)
 
     def __post_init__(self) -> None:
         if not len(self) or any(len(column) != len(self) for column in self._columns().values()):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from common.numerics.arrays import Floats, Ints, check_indices
+from common.numerics.arrays import Floats, Ints, check_indices, check_shapes
 from common.store import Record
 
 
@@ -16,6 +16,9 @@ class Trace(Record):
     activities: Floats  # (iterations, g-cells)
     leaders: Ints  # the g-cells of the winner and the runners-up
     settled: int | None = None  # the iteration from which the strongest g-cell held still
+
+    def validate(self) -> None:
+        check_shapes((self.activities, (len(self.activities), len(self.cells))), (self.leaders, (None,)))
 
     def __post_init__(self) -> None:
         check_indices([(self.leaders, min(len(self.cells), self.activities.shape[1]))])

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from common.parameters import unless
 from common.shell import cli
 from gtvq.classic.parameters import Filters, Quantisation, Selection
 from gtvq.pose.parameters import Framing, Guessing, Levels
@@ -101,4 +102,5 @@ def show(file: Path, out: Path, what: str | None, at: tuple[int, int] | None, ba
     from common.shell.show import show
     from gtvq.pictures import drawings
 
-    show(file, what or ("jet" if at else None), drawings(at), out)
+    kind, subject = show(file, what or ("jet" if at else None), drawings(at), out)
+    cli.warn_of_idle(unless(kind == "block" and subject in ("jet", "overview"), "where no jet is drawn", "at"))

@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from common.parameters import unless
 from common.shell import cli, console
 from relational.parameters import DEFAULT_PRESET, PRESETS, Comparison, Preparation
 
 if TYPE_CHECKING:
     from common.batch import Batch
+
+IDLE_FOR_SYMMETRY = "preset", "rotations", "scales", "smallest", "largest", "shift_step"
 
 main = cli.program("relational", "Transformation-invariant features by comparing a pattern with itself.")
 
@@ -26,11 +29,13 @@ def pattern_options(command: cli.Command) -> cli.Command:
         help="The paper's experiments; optical has 20 rotations by 10 scales.",
     )
     @cli.parameter_options(Preparation, "preparation")
-    @cli.parameter_options(Comparison, "comparison")
+    @cli.parameter_options(Comparison, "comparison", warns=False)
     @functools.wraps(command)
     def run(preset: str, preparation: Preparation, comparison: Comparison, **arguments: Any) -> None:
         chosen = {name: value for name, value in asdict(comparison).items() if cli.given(name)}
-        command(kind=preparation.prepare, comparison=Comparison.of(preset, **chosen), **arguments)
+        comparison = Comparison.of(preset, **chosen)
+        cli.warn_of_idle(comparison.idle())
+        command(kind=preparation.prepare, comparison=comparison, **arguments)
 
     return run
 
@@ -99,6 +104,9 @@ def classify(
 @cli.shared_options
 def symmetry(inputs: tuple[Path, ...], format: str, kind: str, comparison: Comparison, batch: "Batch") -> None:
     """Each pattern's rotational symmetry, read from Gamma."""
+    cli.warn_of_idle(
+        dict.fromkeys(IDLE_FOR_SYMMETRY, "here: symmetry is always read from the same turns, at one scale")
+    )
     from common.files.discovery import discover
     from relational import jobs
 
@@ -121,4 +129,6 @@ def show(
     from common.shell.show import show
     from relational.pictures import drawings
 
-    show(file, what, drawings(transformation, window), out)
+    _, subject = show(file, what, drawings(transformation, window), out)
+    cli.warn_of_idle(unless(subject != "gamma", "with --what gamma", "transformation"))
+    cli.warn_of_idle(unless(subject not in ("gamma", "beta"), f"with --what {subject}", "window"))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from common.errors import ParameterError
-from common.numerics.arrays import Array, Floats
+from common.numerics.arrays import Array, Floats, check_range, check_shapes
 from common.store import Record
 from relational.comparators import Comparator, Section
 from relational.parameters import DEFAULT_PRESET, Comparison
@@ -36,6 +36,12 @@ class Features(Record):
             self.comparison.transformations
         ):
             raise ValueError("the arrays do not fit the parameters")
+
+    def validate(self) -> None:
+        check_shapes(*((each, (len(self.gamma),)) for each in (self.angles, self.scales, self.gamma)))
+        check_range(self.pattern, 0, 1e12)
+        if not self.pattern.any():
+            raise ValueError("the pattern is empty")
 
     @property
     def normalised(self) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from common.errors import ParameterError
-from common.parameters import Parameters, option
+from common.parameters import Parameters, option, unless
 
 MAX_TRANSFORMATIONS = 10_000
 MAX_WINDOWS = 20_000
@@ -37,6 +37,11 @@ class Comparison(Parameters):
             raise ParameterError(f"{count:,} transformations are more than the limit of {MAX_TRANSFORMATIONS:,}")
         if (count := len(self.corners) ** 2) > MAX_WINDOWS:
             raise ParameterError(f"{count:,} windows are more than the limit of {MAX_WINDOWS:,}")
+
+    def idle(self) -> dict[str, str]:
+        return unless(self.scales > 1, "with one scale", "smallest", "largest") | unless(
+            self.window, "with --window 0", "stride", "profile"
+        )
 
     @classmethod
     def of(cls, preset: str = DEFAULT_PRESET, **options: Any) -> "Comparison":

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from common.parameters import unless
 from common.shell import cli
 from sgmaker.classic.parameters import Sampling
 
@@ -74,4 +75,5 @@ def show(file: Path, out: Path, what: str | None, sampling: Sampling, batch: "Ba
     from common.shell.show import show
     from sgmaker.pictures import drawings
 
-    show(file, what, drawings(sampling), out)
+    kind, _ = show(file, what, drawings(sampling), out)
+    cli.warn_of_idle(unless(kind == "feature image", f"on a {kind}, whose nodes are chosen already", *vars(sampling)))

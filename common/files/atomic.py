@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from common.errors import DylinkError
@@ -15,7 +15,7 @@ from common.shell.interrupts import cleaning_up
 
 @contextmanager
 def replacing(path: Path, durable: bool = False) -> Iterator[Path]:
-    """A hidden file to write to, which takes `path`'s place and permissions if the block completes.
+    """A hidden file to write to, which takes `path`'s place, owner and permissions if the block completes.
 
     `durable` waits for the disk first, so that the file also survives a power cut.
     """
@@ -30,12 +30,21 @@ def replacing(path: Path, durable: bool = False) -> Iterator[Path]:
         with cleaning_up(temporary.unlink):
             temporary.touch()
             if target.exists():
-                shutil.copymode(target, temporary)
+                _copy_ownership(target, temporary)
             yield temporary
             if durable:
                 with temporary.open("rb+") as file:
                     os.fsync(file.fileno())
             temporary.replace(target)
+
+
+def _copy_ownership(source: Path, target: Path) -> None:
+    """The group and the owner, as far as this user may set them, and the permissions."""
+    status = source.stat()
+    for owner in (-1, status.st_uid) if hasattr(os, "chown") else ():
+        with suppress(OSError):
+            os.chown(target, owner, status.st_gid)
+    shutil.copymode(source, target)
 
 
 def protect_inputs(output: Path, inputs: Iterable[Path]) -> None:

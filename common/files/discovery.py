@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from common.errors import DylinkError
@@ -37,17 +38,28 @@ class Found:
         return str(self.path)
 
 
+def absolute(path: Path) -> Path:
+    """Unlike with `resolve`, links keep their names."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def common_folder(arguments: Sequence[Path]) -> Path:
+    """The deepest that holds them all. It has no parts if they lie on different drives."""
+    folders = [absolute(path if path.is_dir() else path.parent).parts for path in arguments]
+    return Path(*(names[0] for names in takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))))
+
+
 def discover(arguments: Sequence[Path], suffixes: frozenset[str] = IMAGES, name: str | None = None) -> Iterator[Found]:
     """Each file argument, and each folder's files with these suffixes, recursively and sorted.
 
     A missing file is passed on, to fail when it is read, so that a batch carries on past it.
     With a `name` they all show that object.
     """
-    absolute = [Path(os.path.abspath(path)) for path in arguments]  # noqa: PTH100 - links keep their names
-    root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in absolute]))
+    shared = len(common_folder(arguments).parts)
     count = 0
-    for given, full in zip(arguments, absolute, strict=True):
-        base = full.relative_to(root)
+    for given in arguments:
+        parts = absolute(given).parts
+        base = Path(*parts[shared:]) if shared else Path(parts[0].strip(":\\"), *parts[1:])
         if given.is_dir():
             for below in _walk(given, (), suffixes, frozenset()):
                 count += 1

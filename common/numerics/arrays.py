@@ -110,6 +110,19 @@ def disc(radius: float) -> Ints:
     return np.asarray(offsets[order[distance[order] <= radius]], np.int32)
 
 
+def check_shapes(*expected: tuple[Array | Strips, tuple[int | None, ...]]) -> None:
+    """Each (array, shape), where None stands for any length but 0."""
+    for array, shape in expected:
+        fits = (own > 0 if wanted is None else own == wanted for own, wanted in zip(array.shape, shape, strict=False))
+        if len(array.shape) != len(shape) or not all(fits):
+            raise ValueError(f"an array of shape {array.shape} does not fit the others")
+
+
+def check_range(values: Array, low: float, high: float) -> None:
+    if values.size and not low <= values.min() <= values.max() <= high:
+        raise ValueError(f"a value is not a number from {low:g} to {high:g}")
+
+
 def check_starts(starts: Array, count: int) -> None:
     """That they cut `count` items into runs, none of them empty."""
     if (

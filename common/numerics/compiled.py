@@ -1,6 +1,5 @@
 """Compilation of the inner loops with numba."""
 
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, cast
@@ -45,9 +44,9 @@ class _Notice(event.Listener):  # type: ignore[misc]
     def on_start(self, _: object) -> None:
         from common.shell import console
 
-        if console.verbose and not getattr(self, "given", False):
+        if not getattr(self, "given", False):
             self.given = True
-            print("Compiling for this machine; this happens once.", file=sys.stderr)
+            console.note("Compiling for this machine; this happens once.")
 
     def on_end(self, _: object) -> None:
         pass

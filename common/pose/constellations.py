@@ -17,6 +17,9 @@ from common.numerics.arrays import (
     SignedBytes,
     Strips,
     check_indices,
+    check_range,
+    check_shapes,
+    check_starts,
     in_runs,
     starts_of,
 )
@@ -24,9 +27,9 @@ from common.numerics.compiled import inlined
 from common.numerics.spools import Growing, Spool
 from common.pose.colours import SWATCH, ColourLevels, swatch_of
 from common.pose.index import LABEL_SIZE, RAW_SIZE, IndexMap
-from common.pose.pyramid import CORNER, MARGIN, MAX_LEVELS, in_pixels, level_starts
+from common.pose.pyramid import CORNER, MARGIN, MAX_LEVELS, check_levels, in_pixels, level_starts
 from common.store import STREAMED, Record
-from common.views import BLANK, View, Views
+from common.views import BLANK, LONGEST_PICTURE, View, Views
 
 # The columns of a table of nodes, all int16.
 X, Y, LEVEL, DIRECTION, REDNESS, BLUENESS, ROLE, COLUMNS = range(8)
@@ -51,6 +54,12 @@ class PoseGraph(Record):
     nodes: Shorts  # (nodes, COLUMNS)
     constellations: Bytes  # (nodes, RAW_SIZE)
     colours: Bytes  # (points, 4): red, green, blue and object mask at every point of the fields
+
+    def validate(self) -> None:
+        check_levels(self.shapes, self.view)
+        check_shapes((self.nodes, (len(self.nodes), COLUMNS)))
+        check_range(self.nodes[:, DIRECTION], 0, TURN - 1)
+        check_range(self.nodes[:, [REDNESS, BLUENESS]], -128, 127)
 
     def __post_init__(self) -> None:
         if self.constellations.shape != (len(self.nodes), RAW_SIZE) or self.nodes.shape[1] != COLUMNS:
@@ -158,6 +167,12 @@ class PoseModel(Record):
     kind: ClassVar[str] = "pose model"
     map: IndexMap
     graphs: Subgraphs
+
+    def validate(self) -> None:
+        graphs = self.graphs
+        check_starts(graphs.starts, len(graphs.nodes))
+        check_range(graphs.views.shapes[:, :2], 2 * MARGIN + 1, LONGEST_PICTURE)
+        check_range(graphs.nodes[:, DIRECTION], 0, TURN - 1)
 
     def __post_init__(self) -> None:
         graphs, count = self.graphs, len(self.graphs.nodes)

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from common.numerics.arrays import Array, Bytes, Floats, Ints, SignedBytes, aligned_copy
+from common.numerics.arrays import Array, Bytes, Floats, Ints, SignedBytes, aligned_copy, check_range, check_shapes
 from common.numerics.compiled import inlined, kernel, single
 from common.numerics.short_vectors import Vector, empty_ranking, load, ranked, squared_distance, store, total
 from common.store import Record
@@ -36,6 +36,12 @@ class IndexMap(Record):
     errors: Floats  # of the upper map while it learned
     error_window: int
     trained_on: int  # views
+
+    def validate(self) -> None:
+        check_shapes((self.lower, (None, None, LABEL_SIZE)), (self.errors, (self.errors.size,)))
+        check_range(np.array(self.lower.shape[:2]), 1, MAX_UNITS)
+        check_range(self.basis, -1e6, 1e6)
+        check_range(self.mean, -1, 1)
 
     def __post_init__(self) -> None:
         shapes = self.mean.shape, self.basis.shape, self.upper.shape, self.lower.shape[2:]

@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from common.numerics.arrays import Floats, Ints, starts_of
+from common.numerics.arrays import Floats, Ints, check_range, check_shapes, starts_of
 from common.numerics.compiled import inlined, single
 from common.store import Record
-from common.views import View
+from common.views import LONGEST_PICTURE, View
 
 MARGIN = 6  # pixels of backdrop round a view's picture, and round every level made from it
 CORNER = MARGIN - 0.5  # x and y of the top left corner inside the margin; pixel centres are whole numbers
@@ -32,6 +32,11 @@ class Pyramid(Record):
     shapes: Ints  # (levels, 2): each field's rows and columns
     fields: Floats  # (backdrops, points, CHANNELS); the first backdrop is the photograph's own
 
+    def validate(self) -> None:
+        check_levels(self.shapes, self.view)
+        check_shapes((self.fields, (None, None, CHANNELS)))
+        check_range(self.fields, 0, 1000)
+
     def __post_init__(self) -> None:
         if self.fields.shape[1:] != (self.starts[-1], CHANNELS) or self.shapes.min() < 2:
             raise ValueError("the fields do not fit the levels")
@@ -53,6 +58,13 @@ class Pyramid(Record):
             "levels": len(self.shapes),
             "backdrops": len(self.fields),
         }
+
+
+def check_levels(shapes: Ints, view: View) -> None:
+    check_shapes((shapes, (None, 2)))
+    check_range(np.array(len(shapes)), 1, MAX_LEVELS)
+    check_range(shapes, 2, LONGEST_PICTURE // 2)
+    check_range(np.array(view.picture.shape[:2]), 2 * MARGIN + 1, LONGEST_PICTURE)
 
 
 def level_starts(shapes: Ints) -> Ints:

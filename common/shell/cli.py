@@ -7,7 +7,7 @@ import os
 import shlex
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from pkgutil import resolve_name
@@ -36,8 +36,11 @@ class Program(click.Group):
         atexit.register(gc.freeze)
         for each in (signal.SIGINT, signal.SIGTERM):
             signal.signal(each, lambda number, _: interrupts.end_now(128 + number))
-        for stream in (sys.stdout, sys.stderr):
+        for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+            # In this order a closed one gets its own descriptor back, which a file of ours would otherwise take.
+            stream = getattr(sys, name) or Path(os.devnull).open(mode)  # noqa: SIM115
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+            setattr(sys, name, stream)
         options["standalone_mode"] = False
         try:
             sys.exit(super().main(*args, **options))
@@ -93,14 +96,16 @@ def shared_options(command: Command) -> Command:
     return run
 
 
-def parameter_options(kind: type[Parameters], argument: str = "parameters") -> Decorator:
+def parameter_options(kind: type[Parameters], argument: str = "parameters", warns: bool = True) -> Decorator:
     """One option for each field of `kind`. The command gets the dataclass as `argument`."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def run(**arguments: Any) -> None:
             values = {each.name: arguments.pop(each.name) for each in fields(kind)}
-            command(**arguments, **{argument: kind(**values)})
+            parameters = kind(**values)
+            warn_of_idle(parameters.idle() if warns else {})
+            command(**arguments, **{argument: parameters})
 
         decorated: Command = run
         for each in reversed(fields(kind)):
@@ -122,6 +127,14 @@ def parameter_option(kind: type[Parameters], name: str, **changes: Any) -> Decor
 def given(name: str) -> bool:
     """Whether the user set this option, as against leaving its default."""
     return click.get_current_context().get_parameter_source(name) is not click.core.ParameterSource.DEFAULT
+
+
+def warn_of_idle(needs: Mapping[str, str]) -> None:
+    """Of those options that the user set. Each comes with what it would need."""
+    flags = {each.name: each.opts[-1] for each in click.get_current_context().command.params}
+    for name, need in needs.items():
+        if given(name):
+            console.warn(f"{flags[name]} has no effect {need}")
 
 
 def refuse_options(kind: type[Parameters], reason: str, keep: tuple[str, ...] = (), also: tuple[str, ...] = ()) -> None:

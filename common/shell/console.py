@@ -5,6 +5,7 @@ import io
 import itertools
 import json
 import math
+import os
 import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,14 +20,22 @@ MEASURING_SECONDS = 1
 verbose = False  # commands turn this on unless they get --quiet; calls from Python stay silent
 
 
+def _say(message: str) -> None:
+    """Work goes on when nobody listens any more."""
+    try:
+        print(printable(message), file=sys.stderr, flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
 def note(message: str) -> None:
     if verbose:
-        print(printable(message), file=sys.stderr)
+        _say(message)
 
 
 def warn(message: str) -> None:
     """Also under --quiet."""
-    print(f"Warning: {printable(message)}", file=sys.stderr)
+    _say(f"Warning: {message}")
 
 
 def some(names: Sequence[str]) -> str:
@@ -35,7 +44,7 @@ def some(names: Sequence[str]) -> str:
 
 
 def complain(message: str) -> None:
-    print(f"Error: {printable(message)}", file=sys.stderr)
+    _say(f"Error: {message}")
 
 
 def progress(items: Iterable[T], noun: str, total: int | None = None) -> Iterable[T]:

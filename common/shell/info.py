@@ -11,7 +11,7 @@ from common.shell import console
 
 def facts(types: list[type[store.Record]], found: Found) -> dict[str, Any]:
     with store.opened(found.path) as file:
-        summary, provenance = file.read(*types, pictures=False, streaming=True).summary(), file.provenance
+        summary, provenance = file.read(*types, streaming=True).summary(), file.provenance
     return {
         "file": str(found.path),
         "kind": file.kind,

@@ -14,8 +14,8 @@ from common.files.atomic import protect_inputs
 Drawings = Mapping[type[store.Record], Mapping[str, Callable[[Any], Figure]]]
 
 
-def show(file: Path, what: str | None, drawings: Drawings, out: Path) -> None:
-    """Draw a subject of a file; by default the first that its kind has."""
+def show(file: Path, what: str | None, drawings: Drawings, out: Path) -> tuple[str, str]:
+    """Draw a subject of a file; by default the first that its kind has. Returns the kind and the subject."""
     figures.check_suffix(out, ".png")
     protect_inputs(out, [file])
     with store.opened(file) as opened, figures.styled():
@@ -23,4 +23,6 @@ def show(file: Path, what: str | None, drawings: Drawings, out: Path) -> None:
         subjects = drawings[type(record)]
         if what and what not in subjects:
             raise ParameterError(f"--what must be one of {', '.join(subjects)} for a {record.kind}, not {what}")
-        figures.save(subjects[what or next(iter(subjects))](record), out)
+        subject = what or next(iter(subjects))
+        figures.save(subjects[subject](record), out)
+    return record.kind, subject

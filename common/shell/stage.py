@@ -17,7 +17,7 @@ from common.errors import DylinkError, ParameterError
 from common.files.atomic import protect_inputs
 from common.files.discovery import HDF5, Found, discover
 from common.parameters import Parameters, settings_of
-from common.shell import console
+from common.shell import console, outdated
 from common.store import File, Provenance, Record
 
 R = TypeVar("R", bound=Record)
@@ -116,6 +116,11 @@ class Destination:
         return target
 
 
+def _path_from(folder: Path, path: Path) -> str:
+    """Relative, unless the two lie on different drives."""
+    return store.as_utf8(os.path.relpath(path, folder) if path.anchor == folder.anchor else str(path))
+
+
 @dataclass(frozen=True)
 class _Conversion:
     recipe: Recipe
@@ -135,8 +140,9 @@ class _Conversion:
         """
         target = self.destination.of(found, self.recipe.also_reads)
         folder = target.resolve().parent
-        image = source.image and store.as_utf8(os.path.relpath(source.image, folder))
-        provenance = replace(self.recipe.provenance([source]), image=image)
+        image = source.image and _path_from(folder, Path(source.image))
+        origin = _path_from(folder, found.path.parent.resolve() / found.path.name)
+        provenance = replace(self.recipe.provenance([source]), image=image, origin=origin)
         if old := store.check_replaceable(target, self.recipe.product):
             written = target.stat().st_mtime_ns
             if old.fingerprint == provenance.fingerprint and changed <= written:
@@ -180,12 +186,14 @@ def convert_images(convert: Callable[[Found], Record], recipe: Recipe, call: Cal
     """One output from each image."""
     conversion = _Conversion(recipe, Destination.given(call.out, call.inputs))
     _count(call.batch.map(partial(conversion.from_image, convert), discover(call.inputs, name=name)), call.out)
+    outdated.set_aside(call.inputs, call.out, recipe.product.kind)
 
 
 def convert_each(convert: Callable[[File], Record], recipe: Recipe, call: Call) -> None:
     """One output from each of an earlier stage's files."""
     conversion = _Conversion(recipe, Destination.given(call.out, call.inputs))
     _count(call.batch.map(partial(conversion.from_file, convert), files(call.inputs, call.out)), call.out)
+    outdated.set_aside(call.inputs, call.out, recipe.product.kind)
 
 
 def _count(outcomes: Iterable[bool], out: Path) -> None:

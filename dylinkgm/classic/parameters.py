@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from common.errors import ParameterError
-from common.parameters import Parameters, option
+from common.parameters import Parameters, option, unless
 
 THRESHOLD = 0.27  # the score from which an object is named; a score is the share of a graph that latched
 
@@ -57,3 +57,13 @@ class Matching(Parameters):
         super().__post_init__()
         if -1 < self.d2 < 0:
             raise ParameterError(f"--d2 must be -1, or 0 or more, not {self.d2}")
+
+    def idle(self) -> dict[str, str]:
+        return (
+            unless(self.graded, "without --graded", "neuron_gain")
+            | unless(self.links == "correlation", "with --links identical", "mi_exponent", "m_exponent", "gm_exponent")
+            | unless(self.mixing, "without --mixing", "seed")
+            | unless(self.dynamic == "constant", "without --dynamic constant", "constant")
+            | unless(self.dynamic == "hebbian", "without --dynamic hebbian", "alpha", "kappa")
+            | unless(self.dynamic == "rail", "without --dynamic rail", "peak", "d1", "d2")
+        )

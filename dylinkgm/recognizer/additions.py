@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -10,9 +11,12 @@ from PIL import Image
 from common.files import images
 from common.numerics.arrays import Array, unit
 from common.views import Outline, View, Views
+from dylinkgm.recognizer.naming import refuse_merger
+from dylinkgm.recognizer.photographs import Photograph
 
 SAMPLES = 24  # across and down, at which two views of one photograph are compared
 SAME_FROM = 0.95  # their correlation
+EDITED_FROM = 0.85  # and that of a photograph and its edited copy
 
 
 @dataclass(frozen=True)
@@ -41,24 +45,37 @@ def additions(views: list[Views], old: Views) -> Additions:
     return Additions([_told_apart(view, taken) for view in fresh], outdated)
 
 
+def check_mergers(photographs: list[Photograph], views: list[Views], old: Views) -> None:
+    """A file's name alone does not make it a view of an enrolled object: two folders may each hold a 1.png."""
+    by_file = {(each.name, each.source): each for each in photographs if each.is_named_by_file}
+    enrolled = set(old.names)
+    for view in views:
+        if (photograph := by_file.get((view.names[0], view.sources[0]))) and photograph.name in enrolled:
+            own = [index for index, name in enumerate(old.names) if name == photograph.name]
+            if not any(
+                _of_one_photograph(view, old, index) or _likeness(view[0], old[index]) > EDITED_FROM for index in own
+            ):
+                refuse_merger(Path(str(photograph)), photograph.name)
+
+
 def _of_one_photograph(view: Views, old: Views, index: int) -> bool:
     """Files of format 1 have no digest of the photograph, so there the pictures are compared."""
     if old.originals[index]:
         return old.originals[index] == view.originals[0]
     if np.array_equal(view[0].picture, old[index].picture):
         return True
-    return old.sources[index] == view.sources[0] and _show_the_same(view[0], old[index])
+    return old.sources[index] == view.sources[0] and _likeness(view[0], old[index]) > SAME_FROM
 
 
 def _marked_alike(view: Views, old: Views, index: int) -> bool:
     return old.outlined_by[index] == Outline.USER and np.array_equal(view[0].picture, old[index].picture)
 
 
-def _show_the_same(first: View, second: View) -> bool:
-    """Where their boxes overlap."""
+def _likeness(first: View, second: View) -> float:
+    """Their correlation, where their boxes overlap."""
     start = np.maximum(first.box[:2], second.box[:2])
     end = np.minimum(first.box[:2] + first.box[2:], second.box[:2] + second.box[2:])
-    return bool((end - start > 1).all() and _sampled(first, start, end) @ _sampled(second, start, end) > SAME_FROM)
+    return float(_sampled(first, start, end) @ _sampled(second, start, end)) if (end - start > 1).all() else 0.0
 
 
 def _sampled(view: View, start: Array, end: Array) -> Array:

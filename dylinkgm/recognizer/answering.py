@@ -8,7 +8,7 @@ from typing import Any
 
 from common.batch import Batch
 from common.errors import EXPECTED, DylinkError, explain
-from common.files.discovery import VIDEOS, Found, discover
+from common.files.discovery import VIDEOS, Found, absolute, discover
 from common.files.reading import Source, frames_of
 from dylinkgm.recognizer.gallery import Gallery
 from dylinkgm.recognizer.outputs import Outputs
@@ -84,7 +84,7 @@ class Answering:
 
 def _unique(path: Path) -> Path:
     """Below the working folder, or else below the root."""
-    full = Path(os.path.abspath(path))  # noqa: PTH100 - links keep their names
+    full = absolute(path)
     return full.relative_to(Path.cwd() if full.is_relative_to(Path.cwd()) else full.anchor)
 
 

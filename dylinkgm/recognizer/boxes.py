@@ -1,7 +1,6 @@
 """The objects' boxes and polygons, from a file in the COCO format."""
 
 import json
-import os
 import unicodedata
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from common.errors import DylinkError
+from common.files.discovery import absolute
 from common.numerics.arrays import Array
 from common.shell import console
 from dylinkgm.recognizer.photographs import Marking, Photograph
@@ -63,6 +63,7 @@ def _one_for_each(photograph: Photograph, annotations: list[_Annotation], keep_n
             name=photograph.name if keep_name else each.category or photograph.name,
             source=photograph.source + f"#{number}" * (len(annotations) > 1),
             marking=each.marking,
+            is_named_by_file=False,
         )
         for number, each in enumerate(annotations, 1)
     ]
@@ -70,7 +71,7 @@ def _one_for_each(photograph: Photograph, annotations: list[_Annotation], keep_n
 
 def _paired(photographs: list[Photograph], entries: list[_Entry], path: Path) -> list[tuple[Photograph, _Entry | None]]:
     """Each photograph with the entry whose path ends as its own does. The longest endings are paired first."""
-    paths = [_parts(os.path.abspath(str(each))) for each in photographs]  # noqa: PTH100 - links keep their names
+    paths = [_parts(str(absolute(Path(str(each))))) for each in photographs]
     paired: dict[int, _Entry] = {}
     for length in range(max(map(len, paths), default=0), 0, -1):
         taken = {id(entry) for entry in paired.values()}

@@ -3,8 +3,8 @@
 import json
 import math
 import sys
+import weakref
 from collections.abc import Iterable
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -58,17 +58,20 @@ def enroll(
     from dylinkgm.recognizer.galleries import GalleryFile
     from dylinkgm.recognizer.gallery import Gallery
 
-    with atomic.locked(out), ExitStack() as stack:
+    with atomic.locked(out):
         exists = store.check_replaceable(out, GalleryFile) is not None
         if exists and not (add or force):
             raise DylinkError(f"{out}: is a gallery already; --add adds to it and --force replaces it")
         if exists and add:
-            gallery = Gallery.of(stack.enter_context(store.opened(out)), streaming=True)
+            gallery = Gallery.load(out, pictures=False)
             for option, wanted in (("method", method), ("seed", seed)):
                 if cli.given(option) and wanted != (has := getattr(gallery, option)):
                     raise ParameterError(f"--{option} is {wanted}, but {out} was enrolled with {has}")
-            known = set(gallery.objects)
+            known, before = set(gallery.objects), weakref.ref(gallery.model)
             gallery.add(inputs, name=name, boxes=boxes, whole=whole, batch=batch)
+            if gallery.model is before():  # it still reads from its file, which Windows would not let it replace
+                console.note(f"{out}: nothing is new")
+                return
         else:
             gallery, known = (
                 Gallery.enroll(inputs, method, name=name, boxes=boxes, whole=whole, seed=seed, batch=batch),
@@ -99,8 +102,8 @@ def remove(gallery_file: Path, names: tuple[str, ...], batch: "Batch") -> None:
     from dylinkgm.recognizer.gallery import Gallery
 
     store.header(gallery_file)
-    with atomic.locked(gallery_file), store.opened(gallery_file) as file:
-        gallery = Gallery.of(file, streaming=True)
+    with atomic.locked(gallery_file):
+        gallery = Gallery.load(gallery_file, pictures=False)
         gallery.remove(*names)
         _save(gallery, gallery_file)
 

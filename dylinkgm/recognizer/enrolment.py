@@ -52,9 +52,9 @@ class _Group:
         return str(self.photographs[0])
 
 
-def views_of(method: AnyMethod, request: Request, batch: Batch) -> list[Views]:
+def views_of(method: AnyMethod, photographs: list[Photograph], batch: Batch) -> list[Views]:
     """Each photograph that can be read, at working resolution."""
-    groups = list(_groups(request.listed(method), method.siblings))
+    groups = list(_groups(photographs, method.siblings))
     views, spool = [], Spool()
     for outcomes in batch.map(partial(_views, method), groups, "groups of photographs"):
         for outcome in outcomes:

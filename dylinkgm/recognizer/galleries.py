@@ -53,7 +53,7 @@ def read_model(path: Path) -> tuple[AnyMethod, Enrolled]:
     """The model in a model file or a gallery, without its pictures; and its method."""
     methods = {resolve_name(entry.model): name for name, entry in METHODS.items()}
     with store.opened(path) as file:
-        record = file.read(*methods, GalleryFile, pictures=False)
+        record = file.read(*methods, GalleryFile, streaming=True)
         if isinstance(record, GalleryFile):
             return chain_of(record.method, file), record.model
         return chain_of(methods[type(record)], file), record

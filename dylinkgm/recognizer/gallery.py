@@ -23,7 +23,7 @@ from common.store import PathLike
 from common.views import Views
 from dylinkgm.matchers import Match, Matcher
 from dylinkgm.recognizer import enrolment
-from dylinkgm.recognizer.additions import additions
+from dylinkgm.recognizer.additions import additions, check_mergers
 from dylinkgm.recognizer.galleries import GalleryFile, chain_of
 from dylinkgm.recognizer.method import AnyMethod, Enrolled
 from dylinkgm.recognizer.photographs import Photographs
@@ -70,7 +70,7 @@ class Gallery:
         """
         chain: AnyMethod = method_named(method)() if isinstance(method, str) else method
         batch, seed = batch or Batch(), Learning(seed=seed).seed
-        views = enrolment.views_of(chain, enrolment.Request(photographs, name, boxes, whole), batch)
+        views = enrolment.views_of(chain, enrolment.Request(photographs, name, boxes, whole).listed(chain), batch)
         enrolment.note_guesses(views)
         return cls(chain, GalleryFile.of(chain.name, chain.learned(views, seed, batch), seed, len(views)))
 
@@ -78,13 +78,8 @@ class Gallery:
     def load(cls, path: PathLike, pictures: bool = True) -> "Gallery":
         """Without `pictures`, a large gallery's pictures and labels stay on the disk until they are used."""
         with store.opened(Path(path)) as file:
-            return cls.of(file, streaming=not pictures)
-
-    @classmethod
-    def of(cls, file: store.File, **options: bool) -> "Gallery":
-        """Of an open file. The options are those of `File.read`."""
-        record = file.read(GalleryFile, **options)
-        return cls(chain_of(record.method, file), record, file.provenance)
+            record = file.read(GalleryFile, streaming=not pictures)
+            return cls(chain_of(record.method, file), record, file.provenance)
 
     def save(self, path: PathLike, force: bool = False) -> None:
         """Only `force` replaces a gallery other than the one that this was loaded from or saved as."""
@@ -130,8 +125,10 @@ class Gallery:
         The rest stays as it is, until the gallery has doubled since its map was learned. Then all is learned anew.
         """
         batch = batch or Batch()
-        views = enrolment.views_of(self.chain, enrolment.Request(photographs, name, boxes, whole), batch)
+        listed = enrolment.Request(photographs, name, boxes, whole).listed(self.chain)
+        views = enrolment.views_of(self.chain, listed, batch)
         with self._changing:
+            check_mergers(listed, views, self.model.views)
             self._add(views, batch)
 
     def _add(self, views: list[Views], batch: Batch) -> None:

@@ -14,6 +14,7 @@ from common.files.images import Pixels
 from common.files.reading import ImageLike, read_image
 from common.numerics.arrays import Array
 from common.store import PathLike, as_utf8
+from dylinkgm.recognizer import naming
 
 Photographs = PathLike | Iterable[PathLike] | Mapping[str, ImageLike | Iterable[ImageLike]]
 
@@ -32,6 +33,7 @@ class Photograph:
     source: str  # what its view is called
     image: ImageLike
     marking: Marking | None = None
+    is_named_by_file: bool = False
 
     def __post_init__(self) -> None:
         for field in ("name", "source"):
@@ -67,8 +69,14 @@ def listed(photographs: Photographs, name: str | None = None) -> list[Photograph
     paths: list[Any] = [photographs] if _is_one_image(photographs) else list(photographs)  # type: ignore[arg-type]
     if not all(isinstance(path, str | os.PathLike) for path in paths):
         raise DylinkError('images that are not files need their objects\' names: pass {"name": [image, ...]}')
-    found = discover([Path(path) for path in paths], name=name) if paths else ()
-    return [Photograph(each.name, each.source, each.path) for each in found]
+    paths = [Path(path) for path in paths]
+    found = list(discover(paths, name=name)) if paths else []
+    if not name:
+        naming.check_arguments(paths, found)
+    return [
+        Photograph(each.name, each.source, each.path, is_named_by_file=not name and len(each.relative.parts) == 1)
+        for each in found
+    ]
 
 
 def _is_one_image(views: object) -> bool:

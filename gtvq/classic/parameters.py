@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from common.errors import ParameterError
-from common.parameters import Parameters, option
+from common.parameters import Parameters, option, unless
 
 MAX_FILTERS = 512
 MAX_WINDOW = 1024  # Σ, in pixels
@@ -49,6 +49,10 @@ class Filters(Parameters):
             raise ParameterError(f"--{name}-from and --{name}-to must be a range within the {count} frequencies")
         return first, last + 1
 
+    def idle(self) -> dict[str, str]:
+        ranges = "jets_from", "jets_to", "saliency_from", "saliency_to"
+        return unless(self.frequencies > 1, "with one frequency", "step", *ranges)
+
 
 @dataclass(frozen=True)
 class Selection(Parameters):
@@ -61,6 +65,11 @@ class Selection(Parameters):
     radius: float = option(-1.0, "Take jets only this near the centre; -1 for anywhere.", -1, 1_000_000)
     min_distance: float = option(5.0, "Least distance between local maxima.", 0, 1_000_000)
     limit: int = option(5000, "Most jets from one block; more are thinned evenly.", 1, 1_000_000)
+
+    def idle(self) -> dict[str, str]:
+        return unless(self.by == "maxima", "without --by maxima", "min_distance") | unless(
+            self.by != "maximum", "with --by maximum", "limit"
+        )
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from common.errors import ParameterError
-from common.parameters import Parameters, option
+from common.parameters import Parameters, option, unless
 
 
 @dataclass(frozen=True)
@@ -24,3 +24,12 @@ class Sampling(Parameters):
         super().__post_init__()
         if self.min_neighbours > self.max_neighbours:
             raise ParameterError("--min-neighbours must not exceed --max-neighbours")
+
+    def idle(self) -> dict[str, str]:
+        is_filtered = self.median_passes and self.median_size > 1
+        return (
+            unless(self.median_passes, "with --median-passes 0", "median_size")
+            | unless(is_filtered, "without a median filter", "median_of")
+            | unless(self.gamma_radius >= 1, "with a --gamma-radius below 1", "rho")
+            | unless(self.min_neighbours < self.max_neighbours, "with a fixed number of neighbours", "max_distance")
+        )
