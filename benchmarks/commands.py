@@ -35,6 +35,8 @@ dylinkgm enroll IMAGE -o GALLERY
 dylinkgm enroll IMAGE -o GALLERY --add --name twin # adding
 dylinkgm remove GALLERY twin
 dylinkgm recognize GALLERY IMAGE
+dylinkgm recognize GALLERY IMAGE --all --format coco # --all as COCO
+dylinkgm recognize GALLERY IMAGE --draw FOLDER --crops FOLDER # drawn and cropped
 dylinkgm evaluate GALLERY IMAGE --report PAGE
 dylinkgm explain GALLERY IMAGE -o PICTURE
 relational features IMAGE -o GAMMA
@@ -63,7 +65,7 @@ def every_command(folder: Path, scratch: Path) -> Iterator[Row]:
     table: dict[str, Row] = {}
     for size, image in (("warm-up", small), ("128x128", small), ("12 MP", large)):
         shutil.rmtree(out := scratch / "commands", ignore_errors=True)
-        files = {"IMAGE": image, "PICTURE": out / "picture.png", "PAGE": out / "page.html"}
+        files = {"IMAGE": image, "PICTURE": out / "picture.png", "PAGE": out / "page.html", "FOLDER": out / "drawn"}
         for line in SCRIPT.strip().splitlines():
             call, _, remark = line.partition(" # ")
             program, verb, *words = call.split()

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -10,20 +10,22 @@ import numpy as np
 from PIL import Image
 
 import gtvq
-from benchmarks import datasets, peers, suite
+from benchmarks import peers, suite
 from benchmarks.datasets import ObjectSet
-from benchmarks.timing import Row, command, in_turn, seconds
+from benchmarks.timing import Row, command, in_turn
 from common.batch import Batch
 from common.files import images
 from dylinkgm import Gallery
+from experiments import packs
 
-TOY_VIEWS = 4
+PROBES = 100
 
 
-def _render(folder: Path, seed: int) -> None:
-    for turn in range(0, 360, 360 // TOY_VIEWS):
-        if not (path := folder / "gallery" / f"toy{seed:04}" / f"{turn:03}.png").exists():
-            suite.save(datasets.toy(seed, turn + 40), "L", path)
+def _draw(folder: Path, seed: int) -> None:
+    """With grain, so that it packs no better than a photograph."""
+    if not (path := folder / f"pack{seed:05}.jpg").exists():
+        grain = np.random.default_rng(seed).normal(0, 4, (260, 200, 3))
+        Image.fromarray((np.asarray(packs.pack(seed)) + grain).clip(0, 255).astype(np.uint8)).save(path, quality=90)
 
 
 def _time_all(gallery: Gallery, probes: list[Path]) -> None:
@@ -31,15 +33,14 @@ def _time_all(gallery: Gallery, probes: list[Path]) -> None:
         gallery.recognize(path)
 
 
-def _growth(name: str, galleries: list[list[Path]], probes: list[Path], scratch: Path) -> Iterator[Row]:
+def _growth(name: str, galleries: Sequence[Sequence[object]], probes: list[Path], scratch: Path) -> Iterator[Row]:
     rows, loaded = [], []
     for folders in galleries:
         (file := scratch / "growth.h5").unlink(missing_ok=True)
         enrolling, enrolling_peak = command("dylinkgm", "enroll", *folders, "-o", file, "-j", "1")
-        _, peak = command("dylinkgm", "recognize", file, probes[0], "-j", "1")
-        opening = min(seconds(lambda file=file: Gallery.load(file, pictures=False).matcher) for _ in range(2))  # type: ignore[misc]
+        cold, peak = command("dylinkgm", "recognize", file, probes[0], "-j", "1")
         loaded.append(gallery := Gallery.load(file, pictures=False))
-        adding, adding_peak = command("dylinkgm", "enroll", probes[0], "-o", file, "--add", "-j", "1")
+        adding, adding_peak = command("dylinkgm", "enroll", probes[0], "-o", file, "--add", "--name", "new", "-j", "1")
         right = np.mean([gallery.recognize(path).best == path.parent.name for path in probes])
         rows.append(
             {
@@ -47,7 +48,7 @@ def _growth(name: str, galleries: list[list[Path]], probes: list[Path], scratch:
                 "views": len(gallery.model.views),
                 "enrol s": round(enrolling, 1),
                 "add one s": round(adding, 1),
-                "open s": round(opening, 2),
+                "cold s": round(cold, 2),
                 "MB to recognise": round(peak),
                 "to enrol": round(enrolling_peak),
                 "to add": round(adding_peak),
@@ -70,16 +71,18 @@ def more_views(objects: ObjectSet, folder: Path, scratch: Path) -> Iterator[Row]
 
 
 def more_objects(folder: Path, scratch: Path, views: int) -> Iterator[Row]:
-    """Rendered toys, four views of each. The probes show the first forty, 10° off and turned in the plane."""
-    rng = np.random.default_rng(0)
-    list(Batch(os.cpu_count() or 1).map(partial(_render, folder), list(range(views // TOY_VIEWS))))
-    for seed in range(40):
-        for turn in (50, 120, 230):
-            probe = suite.CONDITIONS["rotation"](datasets.toy(seed, turn), rng)
-            suite.save(probe, "L", folder / "rotation" / f"toy{seed:04}" / f"{turn:03}.png")
-    objects = sorted((folder / "gallery").iterdir())
-    galleries = [objects[: count // TOY_VIEWS] for count in (160, views // 8, views)]
-    yield from _growth("toys", galleries, suite.images_of(folder, "rotation"), scratch)
+    """Drawn packs in colour, one view of each. The probes show the first hundred, turned and in clutter."""
+    counts, rng = (160, views // 8, views), np.random.default_rng(0)
+    (drawn := folder / f"gallery-{views}").mkdir(parents=True, exist_ok=True)
+    list(Batch(os.cpu_count() or 1).map(partial(_draw, drawn), list(range(views))))
+    for seed in range(PROBES):
+        turned = packs.pack(seed).convert("RGBA").rotate(rng.uniform(0, 360), Image.Resampling.BICUBIC, expand=True)
+        scene = packs.shapes(10**6 + seed, (480, 400), 120, 90)
+        scene.paste(turned, (70, 30), turned)
+        (path := folder / f"probes/pack{seed:05}/0.jpg").parent.mkdir(parents=True, exist_ok=True)
+        scene.save(path, quality=90)
+    galleries = [[*sorted(drawn.iterdir())[:count], "--whole"] for count in counts]
+    yield from _growth("packs", galleries, sorted(folder.glob("probes/*/*")), scratch)
 
 
 def larger_images(folder: Path, scratch: Path) -> Iterator[Row]:

@@ -11,8 +11,9 @@ from common import store
 from common.errors import DylinkError
 from common.views import Outline
 from dylinkgm import Gallery, PoseMethod
+from experiments.packs import pack, written
 from gtvq import Levels
-from tests.drawn import arrays, clutter, cut_out, on, pack, room, written
+from tests.drawn import arrays, clutter, cut_out, on, room
 from tests.support import ROOT, refusal, run, toy
 
 

@@ -9,8 +9,9 @@ from PIL import Image
 from common.pose.pyramid import CORNER
 from dylinkgm import Gallery, PoseMethod
 from dylinkgm.pose.parameters import Rules
+from experiments.packs import pack
 from gtvq import Levels
-from tests.drawn import arrays, clutter, cut_out, on, pack, room, warped
+from tests.drawn import arrays, clutter, cut_out, on, room, warped
 
 PACKS = arrays({f"pack{seed}": pack(seed) for seed in range(4)})
 

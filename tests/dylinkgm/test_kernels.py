@@ -12,7 +12,8 @@ from dylinkgm import Gallery
 from dylinkgm.pose import binding, colouring, geometry, inverted, links, twins, verification
 from dylinkgm.pose.geometry import Pairs
 from dylinkgm.pose.parameters import Binding, Colouring, Linking, Verification
-from tests.drawn import arrays, clutter, on, pack
+from experiments.packs import pack
+from tests.drawn import arrays, clutter, on
 from tests.reference import fields, matching
 from tests.support import toy
 

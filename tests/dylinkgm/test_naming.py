@@ -6,8 +6,9 @@ from PIL import Image, ImageDraw
 
 from dylinkgm import Gallery, PoseMethod
 from dylinkgm.pose.parameters import Rules, Twins
+from experiments.packs import pack
 from experiments.toys import scenes
-from tests.drawn import arrays, clutter, cut_out, on, pack, room
+from tests.drawn import arrays, clutter, cut_out, on, room
 from tests.support import run
 
 

@@ -15,7 +15,8 @@ from pycocotools.coco import COCO
 from common.errors import DylinkError
 from dylinkgm import Gallery
 from dylinkgm.recognizer.outputs import folder_name
-from tests.drawn import arrays, clutter, cut_out, on, pack, room, warped
+from experiments.packs import pack
+from tests.drawn import arrays, clutter, cut_out, on, room, warped
 from tests.support import refusal, rows, run, words
 
 ROW = [0, 1, 1, 2, 3, 0]

@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 import gtvq
 from common.files.reading import read_image
 from common.pose.pyramid import MARGIN
+from experiments.packs import pack
 from gtvq.pose import responses
 from gtvq.pose.figure import barrier_distances
 from gtvq.pose.shrinking import shrunk
-from tests.drawn import cut_out, pack
+from tests.drawn import cut_out
 from tests.reference import fields
 from tests.support import scene, texture
 

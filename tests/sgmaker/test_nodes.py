@@ -7,9 +7,9 @@ import avq
 import gtvq
 import sgmaker
 from common.pose.constellations import BLUENESS, DIRECTION, LEADING, LEVEL, REDNESS, ROLE, X, Y
+from experiments.packs import pack
 from sgmaker.pose.peaks import peaks_of
 from sgmaker.pose.pools import pools_of
-from tests.drawn import pack
 from tests.reference import fields
 
 
