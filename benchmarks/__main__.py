@@ -37,6 +37,9 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--eth80", type=FOLDER, help="ETH-80, cropped-close, with its maps.")
 @click.option("--shapes", type=FOLDER, help="MPEG-7 CE-Shape-1, part B.")
 @click.option("--methods", default="pose,sift,classic", show_default=True, help="Of pose, classic, sift and dinov2.")
+@click.option(
+    "--every", default=1, type=click.IntRange(1), help="Take only every Nth real photograph, for a quick look."
+)
 @click.option("--seed", default=0, show_default=True, help="Of the probes.")
 @click.option("--views", default=10_000, show_default=True, help="In the largest gallery.")
 @click.option("--images", default=100_000, show_default=True, help="In the longest batch.")
@@ -52,6 +55,7 @@ def main(
     eth80: Path | None,
     shapes: Path | None,
     methods: str,
+    every: int,
     seed: int,
     views: int,
     images: int,
@@ -80,6 +84,7 @@ def main(
         *(photo_sets.faces(faces) if faces else ()),
         *(each for folder in photos for each in photo_sets.laid_out(folder)),
     ]
+    real = [each.thinned(every) for each in real]
     if not real and {"photographs", "weights"} & set(parts):
         raise click.UsageError("that part needs --cartons, --covers, --things, --faces or --photos")
     sets = [read(path) for read, path in ((datasets.coil20, coil20), (datasets.eth80, eth80)) if path] or [

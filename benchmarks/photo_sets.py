@@ -33,6 +33,12 @@ class PhotoSet:
     def labelled(self) -> list[tuple[str, Path]]:
         return [(name, path) for name, paths in self.probes.items() for path in paths]
 
+    def thinned(self, every: int) -> "PhotoSet":
+        probes: Objects = defaultdict(list)
+        for name, path in self.labelled()[::every]:
+            probes[name].append(path)
+        return replace(self, probes=dict(probes))
+
     def half(self, first: int = 0) -> "PhotoSet":
         """With every second object enrolled, so that the others are strangers."""
         return replace(self, gallery=dict(list(self.gallery.items())[first::2]))

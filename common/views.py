@@ -106,7 +106,7 @@ class Views:
             raise ValueError("the views' columns differ in length")
 
     @classmethod
-    def of(cls, view: View, original: str = "") -> "Views":
+    def of(cls, view: View, original: str = "", packing: int = 1) -> "Views":
         return cls(
             names=(view.name,),
             sources=(view.source,),
@@ -114,7 +114,7 @@ class Views:
             originals=(original,),
             shapes=np.array([view.picture.shape], np.int32),
             boxes=view.box[None],
-            pictures=(deflated(view.picture),),
+            pictures=(deflated(view.picture, packing),),
         )
 
     @classmethod

@@ -60,9 +60,9 @@ def aligned_copy(values: Array) -> Floats:
     return copy
 
 
-def deflated(picture: Bytes) -> Bytes:
+def deflated(picture: Bytes, level: int = 1) -> Bytes:
     """A zlib stream of the pixels, row by row."""
-    return np.frombuffer(zlib.compress(picture.tobytes(), 1), np.uint8)
+    return np.frombuffer(zlib.compress(picture.tobytes(), level), np.uint8)
 
 
 def inflated(stream: Bytes | bytes, shape: Iterable[int]) -> Bytes:

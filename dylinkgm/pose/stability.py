@@ -6,6 +6,7 @@ place where both were taken.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -64,26 +65,35 @@ def _poses(search: Search, stability: Stability) -> Iterator[tuple[int, Pose]]:
     bound = search.bound
     for view in np.unique(bound.views).tolist():
         tried = np.flatnonzero(bound.views == view)[: stability.poses]
+        tried = tried[bound.weights[tried] >= stability.weaker_pose * bound.weights[tried].max()]
         for pose in search.refitted(bound.views[tried], bound.poses[tried]).tolist():
             yield view, Pose(*pose)
 
 
 def _found(search: Search, view: int, pose: Pose, stability: Stability) -> Array:
     """(GRID, GRID) from 0 to 1: the local mean, over the view's cells, of their links' leads at this pose."""
-    from scipy.ndimage import gaussian_filter
-
-    graphs, links = search.graphs, search.partners(view, pose)
+    graphs, links, blur = search.graphs, search.partners(view, pose), _blurring(stability.blur * GRID)
     references = search.scene.references[links.nodes] - search.rules.verification.lead
     leads = (links.similarities - np.maximum(references, stability.least_similarity)) / stability.full_lead
+
+    if leads.clip(0, 1).sum() < stability.least_area * stability.by_chance * np.diff(graphs.starts)[view]:
+        return np.zeros((GRID, GRID))
 
     def density(points: Array, weights: Array | None = None) -> Array:
         col, row = (points / graphs.extents[view] * GRID).clip(0, GRID - 1).astype(int).T
         counts = np.bincount(row * GRID + col, weights, GRID**2).reshape(GRID, GRID).astype(np.float32)
-        return np.asarray(gaussian_filter(counts, stability.blur * GRID, mode="constant"))
+        return np.asarray(blur @ counts @ blur)
 
     cells = density(positions(graphs.nodes[graphs.starts[view] : graphs.starts[view + 1]]) - CORNER)
     mean = density(np.c_[links.pairs.u, links.pairs.v], leads.clip(0, 1)) / (cells + 0.2 * cells.mean())
     return np.asarray(((mean - stability.by_chance) / (stability.surely - stability.by_chance)).clip(0, 1))
+
+
+@cache
+def _blurring(width: float) -> Floats:
+    """The (GRID, GRID) matrix of a Gaussian blur along one axis."""
+    distances = np.arange(GRID) - np.arange(GRID)[:, None]
+    return np.asarray(np.exp(-((distances / width) ** 2) / 2), np.float32)
 
 
 def _unchanged(picture: Bytes, other: Bytes, pose: Pose, stability: Stability) -> Floats:

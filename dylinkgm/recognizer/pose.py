@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from avq.parameters import Learning
 from avq.pose import indexing
 from avq.pose.parameters import Indexing
 from common.batch import Failure, attempt
@@ -41,6 +40,7 @@ if TYPE_CHECKING:
 
     from dylinkgm.sheet import Sheet
 
+HASTY_INDEX = {"steps_per_unit": 8, "basis_nodes": 4000}  # for a few photographs, each searched once
 SAME_SHAPE = 0.02  # the most that a marked image's proportions may differ from the photograph's
 
 
@@ -123,8 +123,9 @@ class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseMatcher, 
         graphs = [pose_graph(pyramid, self.nodes) for pyramid in pyramids]
         if not (graphs and all(len(graph.nodes) for graph in graphs)):
             return {}
-        map = self.learn(graphs, len(graphs), Learning.seed)
-        model = PoseModel.of(map, (Subgraphs.of(graph, map) for graph in graphs))
+        hasty = replace(self.indexing, **HASTY_INDEX)
+        map = indexing.train_index([graph.constellations for graph in graphs], len(graphs), indexing=hasty)
+        model = PoseModel.of(map, (Subgraphs.of(graph, map, Views.of(graph.view, packing=0)) for graph in graphs))
         inputs = [pose_graph(replace(pyramid, is_model=False), self.nodes) for pyramid in pyramids]
         found = stability.clues(model, inputs, compared[np.ix_(chosen, chosen)], self.rules, self.stability)
         return dict(zip(chosen, found, strict=True))

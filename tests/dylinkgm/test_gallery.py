@@ -121,7 +121,7 @@ def test_explain_draws_a_picture_and_a_film(method, photos, probes, tmp_path):
 
 def test_a_view_is_known_again_however_it_was_packed(photos, monkeypatch):
     gallery = Gallery.enroll(photos)
-    monkeypatch.setattr(views, "deflated", lambda picture: np.frombuffer(zlib.compress(picture.tobytes(), 9), "u1"))
+    monkeypatch.setattr(views, "deflated", lambda picture, _: np.frombuffer(zlib.compress(picture.tobytes(), 9), "u1"))
     gallery.add(photos)
     assert len(gallery.model.views) == 8
 
