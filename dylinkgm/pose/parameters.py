@@ -159,7 +159,7 @@ class Looks(Parameters):
     first: int = option(250, "Greatest size of the first look.", 32, 4096)
     standing_out: float = option(5.0, "Activity above chance from which its find spares the wide look.", -100, 1000)
     wide: int = option(566, "Size of the wide look, unless the photograph is smaller or much larger.", 32, 4096)
-    wide_zoom: float = option(0.6, "The least that it shows of a larger photograph's resolution.", 0, 1)
+    wide_zoom: float = option(0.8, "The least that it shows of a larger photograph's resolution.", 0, 1)
     widest: int = option(880, "Its greatest size.", 32, 4096)
     sure: float = option(0.8, "Score from which a find needs no closer look.", 0, 2)
     doubtful: float = option(0.3, "Score below which it gets one only if that is larger by `large_gain`.", 0, 2)

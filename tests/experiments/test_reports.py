@@ -58,5 +58,5 @@ def test_the_other_reports_and_a_users_experiment(make, photos, probes):
     assert '<span class="wrong">Cross</span> <small>1.00' in (make.build / "stickville/report.html").read_text()
     assert "at a turn of 180°" in (make.build / "relational/report.html").read_text()
     make("experiment", f"GALLERY={photos}", f"PROBES={probes}")
-    assert "4 of 4 images are right" in (make.build / "experiment/report.html").read_text()
+    assert "4 (100.0%) named rightly" in (make.build / "experiment/report.html").read_text()
     assert "make toyland" in make("help")
