@@ -193,5 +193,6 @@ def test_a_gallery_of_format_1_knows_its_photographs_again(method, tmp_path):
     path = shutil.copy(ROOT / f"tests/formats/v1/gallery-{method}.h5", tmp_path / "g.h5")
     Image.fromarray(toy("car")).save(tmp_path / "car.png")
     Image.fromarray(toy("boat")).save(tmp_path / "shoe.png")
-    run("dylinkgm", "enroll", "car.png", "shoe.png", "-o", path, "--add", cwd=tmp_path)
+    run("dylinkgm", "enroll", "car.png", "-o", path, "--add", cwd=tmp_path)
+    run("dylinkgm", "enroll", "shoe.png", "-o", path, "--add", "--name", "shoe", cwd=tmp_path)
     assert Gallery.load(path).objects == {"car": ["car.png"], "shoe": ["shoe.png", "shoe.png (2)"]}

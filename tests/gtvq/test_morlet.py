@@ -11,6 +11,7 @@ import gtvq
 from common import store
 from common.blocks import NO_LABEL, Block
 from common.errors import ParameterError
+from common.files import hdf5
 from common.files.reading import read_image
 from common.numerics import arrays
 from gtvq.classic import morlet, quantisation, selection
@@ -93,6 +94,7 @@ def test_strips_give_the_same_files_as_the_whole(tmp_path, monkeypatch):
     map = avq.train(gtvq.select(whole), avq.Learning(size=4, iterations=500))
     jets, features = gtvq.select(whole), gtvq.quantize(whole, map)
     monkeypatch.setattr(arrays, "STRIP_BYTES", 13 * 128 * 240)
+    monkeypatch.setattr(hdf5, "WORTH_MAPPING", 0)
     store.write(tmp_path / "b.h5", morlet.block_of(read_image(toy("boat")), gtvq.Filters(), "", "", in_strips=True))
     with store.opened(tmp_path / "b.h5") as file:
         tiled = file.read(Block, streaming=True)
