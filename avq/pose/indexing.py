@@ -10,7 +10,7 @@ from avq.parameters import Learning
 from avq.pose.parameters import Indexing
 from common.errors import DylinkError
 from common.numerics.arrays import Array, Bytes, Floats
-from common.pose.index import LABEL_NORM, LABEL_SIZE, RAW_NORM, RAW_SIZE, IndexMap, nearest_units, project
+from common.pose.index import LABEL_NORM, LABEL_SIZE, RAW_NORM, RAW_SIZE, IndexMap, Units, project
 
 
 def sample_of(count: int, indexing: Indexing = Indexing()) -> list[int]:
@@ -34,7 +34,7 @@ def train_index(
     upper_side = min(math.ceil((2 * units) ** 0.25), indexing.max_side)
     lower_side = min(max(round(math.sqrt(units) / upper_side), 1), indexing.max_side)
     upper, errors = _map_of(labels, upper_side, 4 * indexing.steps_per_unit, rng)
-    parents = nearest_units(labels, upper[:1], upper[None], 1)[:, 0]
+    parents = Units.of(upper[:1], upper[None]).nearest(labels, 1)[:, 0]
     order, ends = np.argsort(parents, kind="stable"), np.bincount(parents, minlength=len(upper)).cumsum()
     lower = [
         _map_of(labels[members] if len(members) else parent[None], lower_side, indexing.steps_per_unit, rng)[0]

@@ -1,13 +1,38 @@
 """The pose method's vector map: a basis for labels, and two levels of units that index them (6.2.7)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from common.numerics.arrays import Array, Bytes, Floats, Ints, SignedBytes, aligned_copy, check_range, check_shapes
+from common.numerics.arrays import (
+    Array,
+    Bytes,
+    Floats,
+    Ints,
+    Shorts,
+    SignedBytes,
+    aligned_copy,
+    check_range,
+    check_shapes,
+)
 from common.numerics.compiled import inlined, kernel, single
-from common.numerics.short_vectors import Vector, empty_ranking, load, ranked, squared_distance, store, total
+from common.numerics.nearest import (
+    BUNDLE,
+    DEPTH,
+    LONGEST_RUN,
+    RUNS,
+    bundled,
+    empty_ranking,
+    ranked,
+    row_of,
+    run_of,
+    squared_distances,
+    take_nearest,
+    whole_bundles,
+)
+from common.numerics.short_vectors import Vector, load, store, total
 from common.store import Record
 
 RAW_SIZE = 156  # a constellation: 13 points of 12 directions
@@ -18,12 +43,10 @@ LABEL_NORM = 200  # a label's Euclidean length, as int8
 UNRELATED = 2 * LABEL_NORM**2  # the squared distance at which two labels' similarity, their cosine, is 0
 BEAM = 3  # units of the upper level whose own maps are searched
 MAX_UNITS = 256  # of one map
-ITEMS = 2**14  # that one ranking can tell apart
-RANKED = 8  # the most units that are ranked for a label
 
 assert LABEL_SIZE == 3 * THIRD
-assert BEAM <= RANKED
-assert BEAM * MAX_UNITS <= ITEMS
+assert BEAM <= RUNS
+assert MAX_UNITS <= LONGEST_RUN
 
 
 @dataclass(frozen=True)
@@ -57,7 +80,11 @@ class IndexMap(Record):
 
     def nearest_units(self, labels: Array, count: int) -> Ints:
         """(labels, count) units of the lower level, nearest first."""
-        return nearest_units(labels, self.upper, self.lower, count)
+        return self._units.nearest(labels, count)
+
+    @cached_property
+    def _units(self) -> "Units":
+        return Units.of(self.upper, self.lower)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -136,53 +163,53 @@ def _round(sums: Thirds, scratch: Floats, label: SignedBytes) -> None:
         label[index] = np.int32(bounded + single(128.5)) - 128
 
 
-@inlined
-def key_of(distance: int, item: int) -> int:
-    """A distance and one of ITEMS items as one int32 that sorts by distance."""
-    return min(distance >> 1, 2**31 // ITEMS - 2) * ITEMS + item
+class Units(NamedTuple):
+    """A map's two levels as bundles."""
+
+    upper: SignedBytes
+    lower: SignedBytes  # each map in whole bundles
+    upper_size: int
+    lower_size: int  # of one map
+
+    @classmethod
+    def of(cls, upper: SignedBytes, lower: SignedBytes) -> "Units":
+        """From the arrays of an `IndexMap`."""
+        return cls(_in_bundles(upper[None]), _in_bundles(lower), len(upper), lower.shape[1])
+
+    def nearest(self, labels: SignedBytes, count: int) -> Ints:
+        """(labels, count) units of the lower level, nearest first, out of those under the BEAM nearest upper units."""
+        parents = np.empty(min(BEAM, self.upper_size), np.int32)
+        units = np.empty((len(labels), min(count, DEPTH, len(parents) * self.lower_size)), np.int32)
+        _nearest_units(labels.astype(np.int16), self, parents, units)
+        return units
 
 
-@inlined
-def distance_of(key: int) -> int:
-    return key // ITEMS * 2
-
-
-@inlined
-def item_of(key: int) -> int:
-    return key & (ITEMS - 1)
-
-
-class _Rankings(NamedTuple):
-    """Scratch for one label: RANKED keys each."""
-
-    upper: Ints  # their items are units
-    lower: Ints  # their items are a place in `upper` times MAX_UNITS, plus a unit under that one
-
-
-def nearest_units(labels: SignedBytes, upper: SignedBytes, lower: SignedBytes, count: int) -> Ints:
-    """(labels, count) units of the lower level, nearest first, out of those under the BEAM nearest upper units."""
-    beam = min(BEAM, len(upper))
-    units = np.empty((len(labels), min(count, RANKED, beam * lower.shape[1])), np.int32)
-    _nearest_units(labels, upper, lower, _Rankings(*np.empty((2, RANKED), np.int32)), units)
-    return units
+def _in_bundles(maps: SignedBytes) -> SignedBytes:
+    rows = np.zeros((len(maps), whole_bundles(maps.shape[1]), LABEL_SIZE), np.int8)
+    rows[:, : maps.shape[1]] = maps
+    return bundled(rows.reshape(-1, LABEL_SIZE))
 
 
 @kernel
-def _nearest_units(labels: SignedBytes, upper: SignedBytes, lower: SignedBytes, keys: _Rankings, units: Ints) -> None:
-    """Fill `units`, by |label − unit|². A lower unit's number is its upper unit's times their count, plus its own."""
-    size = lower.shape[1]
+def _nearest_units(labels: Shorts, map: Units, parents: Ints, units: Ints) -> None:
+    """Fill `units`, by |label − unit|². `parents` is scratch for the upper units whose maps are searched.
+
+    A lower unit's number is its upper unit's times their count, plus its own.
+    """
+    bundles_of_a_map = len(map.lower) // map.upper_size
     for node in range(len(labels)):
-        ranking = empty_ranking(RANKED)
-        for unit in range(len(upper)):
-            ranking = ranked(ranking, key_of(squared_distance(labels, node, upper, unit, LABEL_SIZE), unit))
-        store(keys.upper, 0, ranking)
-        ranking = empty_ranking(RANKED)
-        for place in range(min(BEAM, len(upper))):
-            first = item_of(keys.upper[place]) * size
-            for unit in range(size):
-                distance = squared_distance(labels, node, lower, first + unit, LABEL_SIZE)
-                ranking = ranked(ranking, key_of(distance, place * MAX_UNITS + unit))
-        store(keys.lower, 0, ranking)
+        upper = empty_ranking()
+        for bundle in range(len(map.upper)):
+            distances = squared_distances(labels, node, map.upper, bundle, LABEL_SIZE)
+            upper = ranked(upper, distances, 0, bundle * BUNDLE, map.upper_size)
+        lower = empty_ranking()
+        for run in range(len(parents)):
+            key, upper = take_nearest(upper)
+            parents[run] = row_of(key)
+            first = parents[run] * bundles_of_a_map
+            for bundle in range(bundles_of_a_map):
+                distances = squared_distances(labels, node, map.lower, first + bundle, LABEL_SIZE)
+                lower = ranked(lower, distances, run, bundle * BUNDLE, map.lower_size)
         for rank in range(units.shape[1]):
-            place, unit = divmod(item_of(keys.lower[rank]), MAX_UNITS)
-            units[node, rank] = item_of(keys.upper[place]) * size + unit
+            key, lower = take_nearest(lower)
+            units[node, rank] = parents[run_of(key)] * map.lower_size + row_of(key)

@@ -6,23 +6,26 @@ import numpy as np
 
 from common.numerics.arrays import Ints, Mask, Shorts, SignedBytes, starts_of, strips
 from common.numerics.compiled import inlined, kernel
-from common.numerics.short_vectors import squared_distance
+from common.numerics.nearest import bundled, squared_distance, whole_bundles
 from common.parameters import for_kernels
 from common.pose.constellations import BLUENESS, LEVEL, REDNESS, PoseModel, Subgraphs
 from common.pose.index import LABEL_SIZE, UNRELATED
 from dylinkgm.pose.parameters import Linking
 
 LOOKING_BACK = 64  # entries of a unit among which a node's copies are looked for
-RED, BLUE, IS_COLOURED, COLOURS = range(4)
+RED, BLUE, CHROMA = range(3)
 
 
 class InvertedIndex(NamedTuple):
+    """Each unit's entries start a new bundle. `labels` and `chroma` are rows while they are filed, and then bundles."""
+
     starts: Ints  # of each unit's entries
     ends: Ints  # of those that are in use
     nodes: Ints  # each entry's model node
     views: Ints  # and its view
     labels: SignedBytes  # (entries, LABEL_SIZE)
-    colours: SignedBytes  # (entries, COLOURS)
+    chroma: SignedBytes  # (entries, CHROMA)
+    is_coloured: SignedBytes  # 1 or 0
 
 
 class _Strip(NamedTuple):
@@ -41,20 +44,22 @@ class _Strip(NamedTuple):
 def index_of(model: PoseModel, rules: Linking) -> InvertedIndex:
     graphs = model.graphs
     filed = _filed(graphs, rules)
-    starts = starts_of(np.bincount(graphs.units[filed], minlength=model.map.size))
+    starts = starts_of(whole_bundles(np.bincount(graphs.units[filed], minlength=model.map.size)))
+    entries = int(starts[-1])
     index = InvertedIndex(
         starts,
         ends=starts[:-1].copy(),
-        nodes=np.empty(len(filed), np.int32),
-        views=np.empty(len(filed), np.int32),
-        labels=np.empty((len(filed), LABEL_SIZE), np.int8),
-        colours=np.empty((len(filed), COLOURS), np.int8),
+        nodes=np.empty(entries, np.int32),
+        views=np.empty(entries, np.int32),
+        labels=np.zeros((entries, LABEL_SIZE), np.int8),
+        chroma=np.zeros((entries, CHROMA), np.int8),
+        is_coloured=np.zeros(entries, np.int8),
     )
     for part in strips(graphs.labels):
         own = filed[slice(*filed.searchsorted(np.array([part.start, part.stop], np.int32)))]
         known = graphs.nodes, graphs.units, graphs.owners, graphs.views.objects, graphs.coloured
         _file(_Strip(own, part.start, graphs.labels[part], *known), for_kernels(rules), index)
-    return index
+    return index._replace(labels=bundled(index.labels), chroma=bundled(index.chroma))
 
 
 def _filed(graphs: Subgraphs, rules: Linking) -> Ints:
@@ -79,9 +84,9 @@ def _file(strip: _Strip, rules: Linking, index: InvertedIndex) -> None:
         index.views[entry] = view
         for column in range(LABEL_SIZE):
             index.labels[entry, column] = strip.labels[node - strip.first, column]
-        index.colours[entry, RED] = strip.nodes[node, REDNESS]
-        index.colours[entry, BLUE] = strip.nodes[node, BLUENESS]
-        index.colours[entry, IS_COLOURED] = strip.coloured[view]
+        index.chroma[entry, RED] = strip.nodes[node, REDNESS]
+        index.chroma[entry, BLUE] = strip.nodes[node, BLUENESS]
+        index.is_coloured[entry] = strip.coloured[view]
         index.ends[unit] += _copies_before(index, strip.objects, index.starts[unit], entry, rules) < rules.copies
 
 

@@ -11,7 +11,7 @@ THRESHOLD = 0.67  # the score from which an object is named: odds of two to one
 class Linking(Parameters):
     """The first round of links."""
 
-    units_visited: int = option(3, "Units of the map whose nodes an input node is compared with.", 1, 8)
+    units_visited: int = option(3, "Units of the map whose nodes an input node is compared with.", 1, 6)
     links: int = option(8, "Most links of one input node.", 1, 15)
     least_similarity: float = option(0.5, "Of a link.", 0, 1)
     colour_weight: int = option(20, "Of a squared difference in chroma; low, as the cast is not yet known.", 0, 1000)

@@ -7,7 +7,7 @@ import numpy as np
 
 from common.numerics.arrays import Array, Floats, Ints, Shorts, SignedBytes
 from common.numerics.compiled import inlined, integer, kernel, single
-from common.numerics.short_vectors import squared_distance
+from common.numerics.nearest import squared_distance
 from common.parameters import for_kernels
 from common.pose.constellations import (
     BLUENESS,

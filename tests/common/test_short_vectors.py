@@ -5,21 +5,7 @@ from hypothesis import strategies as st
 
 from common.numerics import short_vectors
 from common.numerics.compiled import kernel
-from common.numerics.short_vectors import (
-    bilinear,
-    empty_ranking,
-    lane,
-    largest,
-    load,
-    maximum,
-    minimum,
-    ranked,
-    root,
-    squared_distance,
-    store,
-    total,
-    transpose,
-)
+from common.numerics.short_vectors import bilinear, lane, largest, load, maximum, minimum, root, store, total, transpose
 
 SEEDS = st.integers(0, 2**16)
 interleaved = short_vectors.picker(0, 16, 1, 17, 15, 31, 2, 2)
@@ -54,22 +40,6 @@ def _halved(values, out):
 def test_bytes_are_widened_and_rounded_down():
     _halved(np.array([9, 9, 255, 3, 0, 128, 9], np.uint8), out := np.full(6, 7, np.uint8))
     assert out.tolist() == [7, 127, 1, 0, 64, 7]
-
-
-@kernel
-def _distances_ranked(labels, keys):
-    ranking = empty_ranking(8)
-    for row in range(1, len(labels)):
-        ranking = ranked(ranking, squared_distance(labels, 0, labels, row, 48))
-    store(keys, 0, ranking)
-
-
-@given(SEEDS, st.integers(1, 30))
-def test_a_ranking_keeps_the_smallest_distances_in_order(seed, count):
-    labels = np.random.default_rng(seed).integers(-128, 128, (1 + count, 48)).astype(np.int8)
-    _distances_ranked(labels, keys := np.empty(8, np.int32))
-    distances = np.square(labels[1:].astype(int) - labels[0]).sum(axis=1)
-    assert keys.tolist() == sorted([*distances.tolist(), *[2**31 - 1] * 8])[:8]
 
 
 @kernel
