@@ -18,6 +18,7 @@ from common.numerics.compiled import inlined
 from common.pose.pyramid import CORNER
 
 NEAREST_DEPTH = 0.05  # of w; a point nearer the horizon than this is carried as if it lay here
+_FRACTION_BITS, _EXPONENT_OF_ONE = 23, 127  # of a float32
 
 
 class LocalMap(NamedTuple):
@@ -91,8 +92,12 @@ def area_gain(local: LocalMap) -> float:
 
 @inlined
 def level_shift(local: LocalMap) -> int:
-    """How many levels coarser the input shows this point than the view does. A level halves the area."""
-    return int(np.floor(np.log2(max(area_gain(local), 1e-9)) + 0.5))
+    """How many levels coarser the input shows this point than the view does. A level halves the area.
+
+    That is log₂ of the area's gain, rounded: the binary exponent of √2 times the gain, read from its bits.
+    """
+    bits = np.float32(max(area_gain(local) * math.sqrt(2), 1e-9)).view(np.int32)
+    return int(bits >> _FRACTION_BITS) - _EXPONENT_OF_ONE
 
 
 def scale_of(local: LocalMap) -> float:

@@ -55,7 +55,9 @@ class Samples(NamedTuple):
     view_blue: Floats
 
 
-class _Cast(NamedTuple):
+class Cast(NamedTuple):
+    """One of `Casts`."""
+
     saturation: float
     red: float
     blue: float
@@ -132,13 +134,13 @@ def _sample(
 
 
 @kernel
-def regress(samples: Samples, count: int, rules: Colouring) -> tuple[_Cast, float, float]:
+def regress(samples: Samples, count: int, rules: Colouring) -> tuple[Cast, float, float]:
     """Fit p = saturation · q + cast, each round giving less weight to what fits worst.
 
     Only `cast_share` of the mean shift is allowed as cast. Returns the cast, the correlation of p and q, and the
     mean weight.
     """
-    cast = _Cast(single(1), single(0), single(0))
+    cast = Cast(single(1), single(0), single(0))
     for done in range(rules.rounds):
         strictness = single(1 / rules.outlier**2 if done else 0)
         means = _moments(samples, count, cast, strictness)
@@ -149,7 +151,7 @@ def regress(samples: Samples, count: int, rules: Colouring) -> tuple[_Cast, floa
         saturation = min(max(covariance / variance, rules.palest), rules.richest)
         red = rules.cast_share * (means.input_red - saturation * means.view_red)
         blue = rules.cast_share * (means.input_blue - saturation * means.view_blue)
-        cast = _Cast(single(saturation), single(red), single(blue))
+        cast = Cast(single(saturation), single(red), single(blue))
     input_variance = max(means.inputs - means.input_red**2 - means.input_blue**2, 0) + rules.flat
     view_variance = max(means.views - views_own, 0) + rules.flat
     correlation = (means.products - shared + rules.flat) / np.sqrt(input_variance * view_variance)
@@ -157,7 +159,7 @@ def regress(samples: Samples, count: int, rules: Colouring) -> tuple[_Cast, floa
 
 
 @inlined
-def _moments(samples: Samples, count: int, cast: _Cast, strictness: float) -> _Moments:
+def _moments(samples: Samples, count: int, cast: Cast, strictness: float) -> _Moments:
     """With the weight 1 / (1 + strictness · |p − saturation · q − cast|²)² for each sample."""
     total = single(1e-6)
     input_red = input_blue = view_red = view_blue = inputs = views = products = single(0)

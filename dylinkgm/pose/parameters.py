@@ -43,7 +43,7 @@ class Verification(Parameters):
     turn_slack: int = option(24, "256ths of a turn by which a partner's direction may be off: 34°.", 0, 127)
     least_similarity: float = option(0.4, "Of a partner.", 0, 0.99)
     straying: float = option(0.006, "Similarity lost for every square point that a partner is out of place.", 0, 1)
-    lead: float = option(0.05, "Evidence is a link's similarity above its node's reference, plus this.", 0, 1)
+    allowance: float = option(0.05, "Evidence is a link's similarity above its node's reference, plus this.", 0, 1)
     colour_weight: float = option(0.001, "Similarity lost for a squared difference in chroma.", 0, 1)
     other_colour: float = option(20.0, "The difference in chroma at which a cell counts as half found.", 0.1, 1e6)
     outline_worth: float = option(0.3, "Of a cell on the outline, which many objects share.", 0, 1)

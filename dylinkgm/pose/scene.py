@@ -6,7 +6,7 @@ import numpy as np
 
 from common.numerics.arrays import Floats, Ints, Mask, Shorts, SignedBytes
 from common.numerics.compiled import kernel
-from common.pose.constellations import INPUT_CELL, LEVEL, PoseGraph, X, Y
+from common.pose.constellations import DIRECTION, INPUT_CELL, LEVEL, PoseGraph, X, Y
 from common.pose.pyramid import level_starts
 from dylinkgm.pose.links import Links
 
@@ -20,6 +20,7 @@ class Scene(NamedTuple):
     references: Floats  # each node's: the similarity that it reaches with the gallery by chance
     cells: Ints  # each node's place in the grid
     grid: Ints  # each cell's node, or EMPTY, or HIDDEN. The levels lie end to end, each row by row
+    directions: Shorts  # of each cell's node
     shapes: Ints  # (levels, 2): rows and columns of cells
     starts: Ints  # of each level's cells
 
@@ -31,8 +32,16 @@ class Scene(NamedTuple):
 def scene_of(graph: PoseGraph, labels: SignedBytes, links: Links) -> Scene:
     shapes = (-(-graph.shapes // INPUT_CELL) + 2 * BORDER).astype(np.int32)
     starts = level_starts(shapes)
-    references, cells = (np.ones(len(labels), np.float32), np.empty(len(labels), np.int32))
-    scene = Scene(graph.nodes, labels, references, cells, np.full(starts[-1], EMPTY, np.int32), shapes, starts)
+    scene = Scene(
+        graph.nodes,
+        labels,
+        references=np.ones(len(labels), np.float32),
+        cells=np.empty(len(labels), np.int32),
+        grid=np.full(starts[-1], EMPTY, np.int32),
+        directions=np.zeros(starts[-1], np.int16),
+        shapes=shapes,
+        starts=starts,
+    )
     _place(scene, links)
     return scene
 
@@ -47,6 +56,7 @@ def _place(scene: Scene, links: Links) -> None:
         col = nodes[node, X] // INPUT_CELL + BORDER
         scene.cells[node] = scene.starts[level] + row * scene.shapes[level, 1] + col
         scene.grid[scene.cells[node]] = node
+        scene.directions[scene.cells[node]] = nodes[node, DIRECTION]
     for leader, node in enumerate(links.leaders):
         width = scene.shapes[nodes[node, LEVEL], 1]
         in_lower_row = nodes[node, Y] // INPUT_CELL % 2

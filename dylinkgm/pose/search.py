@@ -19,8 +19,9 @@ from dylinkgm.pose.footprints import Footprint
 from dylinkgm.pose.inverted import InvertedIndex
 from dylinkgm.pose.links import NO_TARGET, link
 from dylinkgm.pose.parameters import Rules, Weighing
+from dylinkgm.pose.partners import ModelNodes
 from dylinkgm.pose.scene import scene_of
-from dylinkgm.pose.verification import Hypotheses, ModelNodes, Partners, verify
+from dylinkgm.pose.verification import Hypotheses, Partners, verify
 from dylinkgm.results import RUNNERS_UP
 
 QUICK_CELLS, QUICK_COLOURS = 4, 2  # the strides of the quick round

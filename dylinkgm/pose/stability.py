@@ -73,7 +73,7 @@ def _poses(search: Search, stability: Stability) -> Iterator[tuple[int, Pose]]:
 def _found(search: Search, view: int, pose: Pose, stability: Stability) -> Array:
     """(GRID, GRID) from 0 to 1: the local mean, over the view's cells, of their links' leads at this pose."""
     graphs, links, blur = search.graphs, search.partners(view, pose), _blurring(stability.blur * GRID)
-    references = search.scene.references[links.nodes] - search.rules.verification.lead
+    references = search.scene.references[links.nodes] - search.rules.verification.allowance
     leads = (links.similarities - np.maximum(references, stability.least_similarity)) / stability.full_lead
 
     if leads.clip(0, 1).sum() < stability.least_area * stability.by_chance * np.diff(graphs.starts)[view]:

@@ -12,14 +12,14 @@ import numpy as np
 from common.files.images import LUMA
 from common.numerics.arrays import Array, Bytes, Floats
 from common.numerics.compiled import inlined, kernel
-from common.numerics.short_vectors import Vector, bilinear, lane, load
+from common.numerics.short_vectors import Vector, bilinear, lane, load, store
 from common.pose.colours import chroma
 from common.pose.poses import LocalMap, Pose, local_map, scale_of
 from common.pose.pyramid import CORNER, MARGIN
 from dylinkgm.pose.parameters import Twins
 
 GREY, REDNESS, BLUENESS, ON_OBJECT = range(4)
-MOST_TAPS = 4  # across and down, that one pixel of the frame averages
+TWO_TAPS_FROM = 2  # the picture's pixels in one of the frame's, from which a corner needs 2x2 samples
 CONTRAST_WINDOW = 13  # pixels over which the edges' strength is evened out
 FAINT_EDGES = 0.1  # of the mean energy is added to the local one, so that noise on a flat surface stays small
 DIFFERENCE_WINDOW = 7  # pixels over which two views must differ
@@ -38,8 +38,9 @@ def look_at(picture: Bytes, pose: Pose, shape: tuple[int, int]) -> Look:
     from scipy.ndimage import uniform_filter
 
     scale = scale_of(pose.at(shape[1] / 2, shape[0] / 2))
+    corners = np.empty((shape[0] + 1, shape[1] + 1, 4), np.float32)
     planes = np.empty((4, *shape), np.float32)
-    _warp(picture, pose, min(max(math.ceil(scale), 2), MOST_TAPS), planes)
+    _warp(picture, pose, 1 + (scale > TWO_TAPS_FROM), corners, planes)
     edges = np.array(np.gradient(planes[GREY]))
     energy = edges[0] ** 2 + edges[1] ** 2
     edges /= np.sqrt(np.abs(uniform_filter(energy, CONTRAST_WINDOW)) + FAINT_EDGES * energy.mean() + 1e-5)
@@ -47,14 +48,24 @@ def look_at(picture: Bytes, pose: Pose, shape: tuple[int, int]) -> Look:
 
 
 @kernel
-def _warp(picture: Bytes, pose: Pose, taps: int, planes: Floats) -> None:
-    """Fill (4, rows, cols) `planes`. Each pixel is the mean of taps² bilinear samples, spread over two pixels."""
+def _warp(picture: Bytes, pose: Pose, taps: int, corners: Floats, planes: Floats) -> None:
+    """Fill (4, rows, cols) `planes`. A pixel is the mean of its corners, and a corner that of taps² bilinear samples.
+
+    `corners` is (rows + 1, cols + 1, 4) scratch.
+    """
     rows, cols, channels = picture.shape
     step = int(channels > 2)  # from one colour to the next
+    width = corners.shape[1]
+    for row in range(len(corners)):
+        for col in range(width):
+            store(corners, 4 * (row * width + col), _mean_around(picture, local_map(pose, col, row), taps))
     for row in range(planes.shape[1]):
         for col in range(planes.shape[2]):
             centre = local_map(pose, col + 0.5, row + 0.5)
-            mean = _mean_around(picture, centre, taps)
+            above, below = 4 * (row * width + col), 4 * ((row + 1) * width + col)
+            upper = load(corners, above, 4) + load(corners, above + 4, 4)
+            lower = load(corners, below, 4) + load(corners, below + 4, 4)
+            mean = (upper + lower) * 0.25
             red, green, blue = lane(mean, 0), lane(mean, step), lane(mean, 2 * step)
             is_inside = 0 <= centre.x <= cols - 2 * MARGIN and 0 <= centre.y <= rows - 2 * MARGIN
             planes[GREY, row, col] = LUMA[0] * red + LUMA[1] * green + LUMA[2] * blue
@@ -68,9 +79,9 @@ def _mean_around(picture: Bytes, centre: LocalMap, taps: int) -> Vector:
     rows, cols, channels = picture.shape
     total = load(picture, 0, 4) * 0.0
     for down in range(taps):
-        v = (2 * down + 1) / taps - 1
+        v = (down + 0.5) / taps - 0.5
         for across in range(taps):
-            u = (2 * across + 1) / taps - 1
+            u = (across + 0.5) / taps - 0.5
             x = min(max(centre.x + centre.xu * u + centre.xv * v + CORNER, 0), cols - 1.001)
             y = min(max(centre.y + centre.yu * u + centre.yv * v + CORNER, 0), rows - 2.001)
             above = (int(y) * cols + int(x)) * channels

@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from common.numerics.compiled import kernel
 from common.parameters import for_kernels
 from common.pose.constellations import COLUMNS, DIRECTION, LEADING, ROLE, X, Y
 from common.pose.poses import Pose
 from dylinkgm import Gallery
-from dylinkgm.pose import binding, colouring, geometry, inverted, links, twins, verification
+from dylinkgm.pose import binding, colouring, geometry, inverted, links, partners, twins, verification
 from dylinkgm.pose.geometry import Pairs
 from dylinkgm.pose.parameters import Binding, Colouring, Linking, Verification
 from experiments.packs import pack
@@ -90,6 +91,17 @@ def test_a_fit_that_would_mirror_the_view_is_refused():
     assert geometry.fit_homography(mirrored, 40, Pose(), (100.0, 80.0), rules, np.empty((8, 9))) == Pose()
 
 
+@kernel
+def _direction(x, y):
+    return partners.direction_of(x, y)
+
+
+@given(st.floats(-np.pi, np.pi), st.floats(1e-3, 1e3))
+def test_a_direction_is_the_arctangent(angle, length):
+    found = _direction(np.float32(length * np.cos(angle)), np.float32(length * np.sin(angle)))
+    assert abs((found - angle * 128 / np.pi + 128) % 256 - 128) < 0.71
+
+
 @pytest.mark.parametrize("cast", [(0, 0, 0), (0.9, 4, -3)])
 def test_the_second_round_reads_what_the_formulas_say(cast):
     gallery = Gallery.enroll(arrays({seed: on("white", pack(seed), scale=0.3) for seed in range(3)}))
@@ -97,7 +109,7 @@ def test_the_second_round_reads_what_the_formulas_say(cast):
     winner, scene, graphs = match.verdict.winner, match.search.scene, gallery.model.graphs
     casts = colouring.Casts(*np.array(cast, np.float32)[:, None])
     hypotheses = verification.Hypotheses(np.array([winner.view], np.int32), np.array([winner.pose]), casts)
-    read, _ = verification.verify(scene, verification.ModelNodes.of(graphs), hypotheses, rules)
+    read, _ = verification.verify(scene, partners.ModelNodes.of(graphs), hypotheses, rules)
     expected = matching.readings(scene, graphs, winner.view, winner.pose, np.array(cast), rules)
     assert (read.evidence[0], read.coverage[0], read.linked[0]) == pytest.approx(expected, rel=0.005)
     assert expected[2] > 100

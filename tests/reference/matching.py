@@ -75,7 +75,9 @@ def readings(scene, graphs, view, pose, cast, rules):
         if similarity > rules.least_similarity:
             colours = scene.nodes[partner, [REDNESS, BLUENESS]] - cast[0] * nodes[node, [REDNESS, BLUENESS]] - cast[1:]
             difference = np.square(colours).sum() if cast[0] else 0
-            evidence += max(similarity - rules.colour_weight * difference - scene.references[partner] + rules.lead, 0)
+            evidence += max(
+                similarity - rules.colour_weight * difference - scene.references[partner] + rules.allowance, 0
+            )
             quality = (similarity - rules.least_similarity) / (1 - rules.least_similarity)
             found += worth * quality * (1 + quality) / 2 / (1 + difference / rules.other_colour**2)
             linked += 1

@@ -1,0 +1,195 @@
+"""Each cell's partner: the input node that is most like it, near the place to which a pose carries it.
+
+The work is cut into three loops with few branches, which run much faster than one loop that does it all.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from common.numerics.arrays import Floats, Ints, Mask, Shorts, SignedBytes
+from common.numerics.compiled import inlined, single
+from common.numerics.nearest import squared_distance
+from common.pose.constellations import (
+    CIRCLE,
+    DIRECTION,
+    INPUT_CELL,
+    LEVEL,
+    ROLE,
+    SAME_CELL,
+    TURN,
+    Subgraphs,
+    X,
+    Y,
+    position,
+)
+from common.pose.index import LABEL_SIZE, UNRELATED
+from common.pose.poses import LocalMap, Pose, level_shift, local_map
+from common.pose.pyramid import on_field
+from dylinkgm.pose.parameters import Verification
+from dylinkgm.pose.scene import BORDER, HIDDEN, Scene
+
+NO_PARTNER = -1
+NEAR = 9  # cells of the input that one node looks at: 3x3
+ARCTANGENT = 0.97239411, -0.19194795  # atan r ≈ a r + b r³, within 0.3° for r from 0 to 1
+
+
+class ModelNodes(NamedTuple):
+    nodes: Shorts
+    labels: SignedBytes
+    starts: Ints  # of each view's nodes
+    extents: Floats  # (views, 2): width and height
+
+    @classmethod
+    def of(cls, graphs: Subgraphs) -> "ModelNodes":
+        return cls(graphs.nodes, graphs.labels[:], graphs.starts, graphs.extents)
+
+
+class Cells(NamedTuple):
+    """One view's cells, at the levels that the input has. A cell has a node for each backdrop."""
+
+    firsts: Ints  # its first node
+    nodes: Ints  # the one that found the partner
+    partners: Ints  # an input node, or NO_PARTNER
+    similarities: Floats
+    is_hidden: Mask  # behind an earlier find
+
+
+class _Aims(NamedTuple):
+    """Where the pose carries the cells' nodes, if that is within the input."""
+
+    nodes: Ints
+    cells: Ints  # in `Cells`
+    places: Ints  # in the scene's grid
+    widths: Ints  # of the grid at that level
+    directions: Ints
+    x: Floats  # in the points of that level's field
+    y: Floats
+
+
+class _Tries(NamedTuple):
+    """The pairs that are worth comparing."""
+
+    aims: Ints
+    partners: Ints
+
+
+class Pairing(NamedTuple):
+    """The result, and scratch."""
+
+    cells: Cells
+    aims: _Aims
+    tries: _Tries
+
+    @classmethod
+    def empty(cls, nodes: int) -> "Pairing":
+        """For views of up to so many nodes."""
+        return cls(
+            Cells(*np.empty((3, nodes), np.int32), np.empty(nodes, np.float32), np.empty(nodes, bool)),
+            _Aims(*np.empty((5, nodes), np.int32), *np.empty((2, nodes), np.float32)),
+            _Tries(*np.empty((2, NEAR * nodes), np.int32)),
+        )
+
+
+@inlined
+def pair(
+    scene: Scene, model: ModelNodes, view: int, pose: Pose, stride: int, rules: Verification, work: Pairing
+) -> int:
+    """Fill `work.cells` with every `stride`th cell of the view, and return their number."""
+    cells, aims = _aim(scene, model, view, pose, stride, work)
+    tries = _list_tries(scene, work.aims, aims, rules.turn_slack, work.tries)
+    for cell in range(cells):
+        work.cells.partners[cell] = NO_PARTNER
+        work.cells.similarities[cell] = rules.least_similarity
+    _keep_best(scene, model, tries, rules.straying, work)
+    return cells
+
+
+@inlined
+def _aim(scene: Scene, model: ModelNodes, view: int, pose: Pose, stride: int, work: Pairing) -> tuple[int, int]:
+    """Fill `work.aims` and begin `work.cells`; return the numbers of cells and of aims."""
+    cells = aims = passed = level = 0
+    for node in range(np.uint64(model.starts[view]), np.uint64(model.starts[view + 1])):
+        starts_cell = not model.nodes[node, ROLE] & SAME_CELL
+        if starts_cell:
+            passed = 0 if passed + 1 == stride else passed + 1
+        if passed:
+            continue
+        u, v = position(model.nodes, node)
+        local = local_map(pose, u, v)
+        if starts_cell:
+            level = model.nodes[node, LEVEL] + level_shift(local)
+        if not 0 <= level < len(scene.shapes):
+            continue
+        if starts_cell:
+            work.cells.firsts[cells] = node
+            work.cells.is_hidden[cells] = False
+            cells += 1
+        x, y = on_field(local.x, level), on_field(local.y, level)
+        col = (x + single(0.5)) / INPUT_CELL + BORDER
+        row = (y + single(0.5)) / INPUT_CELL + BORDER
+        rows, cols = scene.shapes[level, 0], scene.shapes[level, 1]
+        if cells and 1 <= col < cols - 1 and 1 <= row < rows - 1:
+            place = scene.starts[level] + int(row) * cols + int(col)
+            work.cells.is_hidden[cells - 1] |= scene.grid[place] == HIDDEN
+            work.aims.nodes[aims] = node
+            work.aims.cells[aims] = cells - 1
+            work.aims.places[aims] = place
+            work.aims.widths[aims] = cols
+            work.aims.directions[aims] = _carried_direction(local, model.nodes[node, DIRECTION])
+            work.aims.x[aims] = x
+            work.aims.y[aims] = y
+            aims += 1
+    return cells, aims
+
+
+@inlined
+def _carried_direction(local: LocalMap, direction: int) -> int:
+    """A node's direction is across an edge, so it is carried by the inverse transpose of the derivatives."""
+    cos, sin = CIRCLE[direction & (TURN - 1), 0], CIRCLE[direction & (TURN - 1), 1]
+    return direction_of(single(local.yv * cos - local.yu * sin), single(local.xu * sin - local.xv * cos))
+
+
+@inlined
+def direction_of(x: float, y: float) -> int:
+    """atan2(y, x) in steps of a TURN, from −TURN / 2 up. The library's is exact, but takes longer than all the rest."""
+    ratio = min(abs(x), abs(y)) / (max(abs(x), abs(y)) + single(1e-30))
+    radians = ratio * (single(ARCTANGENT[0]) + single(ARCTANGENT[1]) * ratio * ratio)
+    in_octant = int(radians * single(TURN / (2 * np.pi)) + single(0.5))
+    in_quadrant = in_octant if abs(x) >= abs(y) else TURN // 4 - in_octant
+    in_half = in_quadrant if x >= 0 else TURN // 2 - in_quadrant
+    return in_half if y >= 0 else -in_half
+
+
+@inlined
+def _list_tries(scene: Scene, aims: _Aims, count: int, slack: int, tries: _Tries) -> int:
+    """Fill `tries` with the nodes in the 3x3 cells round each aim that have about its direction; return how many."""
+    listed = np.uint64(0)  # unsigned indices spare numba its check for negative ones
+    for aim in range(count):
+        middle, width, least = aims.places[aim], aims.widths[aim], aims.directions[aim] - slack
+        for row in range(-1, 2):
+            for col in range(-1, 2):
+                place = np.uint64(middle + row * width + col)
+                partner = scene.grid[place]
+                is_facing = (scene.directions[place] - least) & (TURN - 1) <= 2 * slack
+                tries.aims[listed] = aim
+                tries.partners[listed] = partner
+                listed += np.uint64((partner >= 0) & is_facing)
+    return int(listed)
+
+
+@inlined
+def _keep_best(scene: Scene, model: ModelNodes, tries: int, straying: float, work: Pairing) -> None:
+    """Give each cell its best try, by similarity = cosine of the labels − straying · (distance from the aim)²."""
+    cells, aims = work.cells, work.aims
+    for index in range(tries):
+        aim, partner = np.uint32(work.tries.aims[index]), np.uint32(work.tries.partners[index])
+        node, cell = np.uint32(aims.nodes[aim]), np.uint32(aims.cells[aim])
+        distance = single(squared_distance(scene.labels, partner, model.labels, node, LABEL_SIZE))
+        across = single(scene.nodes[partner, X]) - aims.x[aim]
+        down = single(scene.nodes[partner, Y]) - aims.y[aim]
+        similarity = single(1) - distance / single(UNRELATED) - straying * (across * across + down * down)
+        is_better = similarity > cells.similarities[cell]
+        cells.nodes[cell] += is_better * (node - cells.nodes[cell])
+        cells.partners[cell] += is_better * (partner - cells.partners[cell])
+        cells.similarities[cell] = max(similarity, cells.similarities[cell])
