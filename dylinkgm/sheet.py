@@ -74,7 +74,7 @@ class Sheet:
             axes = self._panel(place * half + 1.9, 0.1, half - 2.1, self._below - 0.5)
             values = list(account.parts.values())
             bars = axes.barh(range(len(values)), values, color=[figures.BLUE if each > 0 else WEAK for each in values])
-            axes.bar_label(bars, fmt="%+.2g", fontsize=8, padding=2)
+            axes.bar_label(bars, fmt="%+.2f", fontsize=8, padding=2)
             axes.set_yticks(range(len(values)), [figures.short(each, 30) for each in account.parts], fontsize=8)
             axes.tick_params(length=0, labelbottom=False)
             axes.spines[:].set_visible(False)

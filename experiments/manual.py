@@ -31,7 +31,7 @@ def pose_method() -> Array:
     pyramid = gtvq.pyramid_of(view, True)
     nodes = sgmaker.pose_graph(pyramid).nodes
     with figures.styled():
-        figure, (first, *others) = figures.panels(1, 5, explanation.width / figures.DPI / 5, 2.7)
+        figure, (first, *others) = figures.panels(1, 5, explanation.width / figures.DPI / 5, 2.9)
         figures.draw_view(first, view, "A view")
         for level, field, graph in zip(SHOWN_LEVELS, others[::2], others[1::2], strict=True):
             figures.draw(field, directions_of(pyramid, level), f"Level {level}: edge directions")

@@ -13,16 +13,10 @@ from common.numerics.arrays import Array, Bytes, Floats
 from common.pose.index import LABEL_NORM, LABEL_SIZE, RAW_NORM, RAW_SIZE, IndexMap, Units, project
 
 
-def sample_of(count: int, indexing: Indexing = Indexing()) -> list[int]:
-    """Which of `count` views a map is learned from."""
-    size = min(count, indexing.sample_views)
-    return [index * count // size for index in range(size)]
-
-
 def train_index(
     sample: Sequence[Bytes], views: int, seed: int = Learning.seed, indexing: Indexing = Indexing()
 ) -> IndexMap:
-    """A map for a gallery of `views`, from the constellations of its `sample_of`."""
+    """A map for a gallery of `views`, from the constellations of a sample of them."""
     count = sum(map(len, sample))
     if not count:
         raise DylinkError("the views have no nodes to learn from")

@@ -7,7 +7,7 @@ from avq.parameters import Learning
 from avq.pose import indexing
 from avq.pose.parameters import Indexing
 from common import store
-from common.numerics.arrays import Bytes
+from common.numerics.arrays import Bytes, evenly
 from common.pose.constellations import PoseGraph
 from common.pose.index import IndexMap
 from common.shell import cli, stage
@@ -19,7 +19,7 @@ def train(call: stage.Call, start: Path | None, learning: Learning) -> None:
     """Of the options, only the seed applies."""
     cli.refuse_options(Learning, "does not apply to an index map", keep=("seed",), also=("start",))
     paths = [found.path for found in stage.files(call.inputs, call.out)]
-    sample = frozenset(paths[index] for index in indexing.sample_of(len(paths)))
+    sample = frozenset(paths[index] for index in evenly(len(paths), Indexing.sample_views))
 
     def combine(parts: list[Bytes | None]) -> IndexMap:
         return indexing.train_index([part for part in parts if part is not None], len(parts), learning.seed)

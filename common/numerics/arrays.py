@@ -89,6 +89,12 @@ def starts_of(counts: Array | list[int]) -> Ints:
     return starts
 
 
+def evenly(count: int, most: int) -> list[int]:
+    """Up to `most` of so many indices, evenly spread."""
+    size = min(count, most)
+    return [index * count // size for index in range(size)]
+
+
 def in_runs(starts: Ints, chosen: Array) -> tuple[Mask, Ints]:
     """Which items belong to the runs at these rising indices, and where those runs start once they are alone."""
     counts = np.diff(starts)

@@ -15,6 +15,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # In kernels these keep arithmetic in float32 and an index from being compiled as a constant.
 single = cast(Callable[[float], float], np.float32)
 integer = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], int], np.uint32)  # as an index it spares numba the check for a negative one
 
 _OPTIONS = {
     "nogil": True,

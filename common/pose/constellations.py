@@ -147,7 +147,10 @@ class Subgraphs:
 
     def view(self, index: int) -> tuple[View, Array]:
         """One view and its nodes."""
-        return self.views[index], self.nodes[self.starts[index] : self.starts[index + 1]]
+        return self.views[index], self.nodes_of(index)
+
+    def nodes_of(self, view: int) -> Array:
+        return self.nodes[self.starts[view] : self.starts[view + 1]]
 
     def taken(self, indices: Array) -> "Subgraphs":
         """The views at these rising indices."""

@@ -109,7 +109,7 @@ def degrees_of(local: LocalMap) -> float:
     return math.degrees(math.atan2(local.xv - local.yu, local.xu + local.yv))
 
 
-def foreshortening_of(local: LocalMap) -> float:
+def slant_of(local: LocalMap) -> float:
     """The logarithm of the longest stretch over the shortest: 0 face on, and 0.69 at 60° from that."""
     kept = math.hypot(local.xu + local.yv, local.yu - local.xv)
     mirrored = math.hypot(local.xu - local.yv, local.yu + local.xv)

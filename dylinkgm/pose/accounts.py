@@ -9,9 +9,9 @@ from dylinkgm.pose.search import Candidate, Search
 SIGNS = {
     "lead": "lead over the next object",
     "coverage": "coverage",
-    "foreshortening": "seen at a slant",
-    "unconfirmed": "the view's outline is a guess",
-    "tries": "the object has several views",
+    "slant": "seen at a slant",
+    "guessed": "the view's outline is a guess",
+    "views": "the object has several views",
 }
 CUES = {
     "evidence": "links better than chance",
@@ -29,7 +29,7 @@ def of_score(match: Match) -> Account:
     parts = {"to begin with": naming.bias} | {
         SIGNS[name]: getattr(naming, name) * sign for name, sign in verdict.signs._asdict().items() if sign
     }
-    title = f"Log odds {math.fsum(parts.values()):+.1f} give {verdict.design:.2f}"
+    title = f"Log odds {math.fsum(parts.values()):+.1f} give {verdict.confidence:.2f}"
     if twins := len(verdict.shares) - 1:
         share = verdict.shares[verdict.winner.name]
         title += f", times its share of {share:.2f} beside {twins} near twin{'s' * (twins > 1)}"

@@ -1,9 +1,10 @@
 """The pose method from an input graph to its finds."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -12,10 +13,11 @@ from common.pose.constellations import PoseGraph, PoseModel
 from common.pose.poses import degrees_of, scale_of
 from common.pose.pyramid import CORNER
 from dylinkgm.pose.binding import Bindings
+from dylinkgm.pose.finds import Claim, Finds
 from dylinkgm.pose.footprints import Footprint
 from dylinkgm.pose.geometry import Pairs
 from dylinkgm.pose.inverted import index_of
-from dylinkgm.pose.parameters import THRESHOLD, Rules, Scenes
+from dylinkgm.pose.parameters import THRESHOLD, Rules
 from dylinkgm.pose.search import Candidate, Search, Spot
 from dylinkgm.pose.verdict import Judge, Verdict
 from dylinkgm.results import DIGITS, RUNNERS_UP, Recognition, recognition_of
@@ -27,10 +29,13 @@ class Match:
     """A find: its answer, and all that led to it."""
 
     search: Search
-    bound: Bindings
     candidates: list[Candidate]  # the finalists, most active first, and then the rest
     verdict: Verdict
     threshold: float
+
+    @property
+    def bound(self) -> Bindings:
+        return self.search.bound
 
     @property
     def finalists(self) -> list[Candidate]:
@@ -51,6 +56,10 @@ class Match:
     @cached_property
     def footprint(self) -> Footprint:
         return self.search.footprint(self.verdict.winner)
+
+    @property
+    def claim(self) -> Claim:
+        return Claim(self.verdict.winner.name, self.footprint, self.verdict.confidence)
 
     @property
     def links(self) -> Pairs:
@@ -82,35 +91,6 @@ class Match:
         )
 
 
-class Finds:
-    """The finds of one image so far. No two of them are the same object."""
-
-    def __init__(self, scenes: Scenes) -> None:
-        self.scenes = scenes
-        self.known: list[Match] = []
-
-    def has(self, name: str, footprint: Footprint, score: float) -> bool:
-        """Whether an earlier find stands for the same object. One may lie within another, if that has another name.
-
-        A faint find does not stand in the way of one that is no longer faint.
-        """
-        for other in self.known:
-            if other.verdict.design < self.scenes.faint <= score:
-                continue
-            if inside := footprint.share_within(other.footprint):
-                shares = inside, other.footprint.share_within(footprint)
-                may_nest = name != other.verdict.winner.name and score >= self.scenes.faint
-                if (min(shares) if may_nest else max(shares)) > self.scenes.overlap:
-                    return True
-        return False
-
-    def add(self, match: Match) -> bool:
-        """Whether it is new, and so was added."""
-        is_new = not self.has(match.verdict.winner.name, match.footprint, match.verdict.design)
-        self.known += [match] * is_new
-        return is_new
-
-
 class PoseMatcher:
     """Finds a model's objects in pose graphs. A prior P for an object multiplies its evidence by 1 + P."""
 
@@ -121,48 +101,52 @@ class PoseMatcher:
 
     def match(self, graph: PoseGraph, threshold: float = THRESHOLD, every: bool = False) -> list[Match]:
         """The best match, or with `every` all that reach the threshold, if any does. Empty if nothing links."""
-        finds = self.finds(graph, threshold)
-        found = list(finds if every else filter(None, [next(finds, None)]))
+        found = list(islice(self.finds(graph, threshold), None if every else 1))
         return [match for match in found if match.recognition.label is not None] or found[:1]
 
     def finds(self, graph: PoseGraph, threshold: float) -> Iterator[Match]:
         """The most prominent object, and then the others. The threshold has no part in the search."""
-        search, finds = self.search(graph), Finds(self.rules.scenes)
+        search = self.search(graph)
         if first := self.best(search, threshold):
-            finds.add(first)
             yield first
-            yield from filter(finds.add, self.others(search, finds, threshold))
+            yield from self.others(search, first)
 
     def search(self, graph: PoseGraph) -> Search:
         """The first round of links."""
         if graph.is_model:
             raise DylinkError("was framed as a view to enrol; make an input's pyramid without --views")
-        return Search(self.model, self.index, graph, self.rules, self.expected)
+        return Search.of(self.model, self.index, graph, self.rules, self.expected)
 
     def best(self, search: Search, threshold: float, spot: Spot | None = None) -> Match | None:
         """In the whole input, or at one spot."""
         quick = [each for each in search.quick if spot is None or each.spot.is_shared_with(spot)]
         return self._judged(search, quick, threshold) if quick else None
 
-    def others(self, search: Search, finds: Finds, threshold: float) -> Iterator[Match]:
-        """The match at each spot that the `finds` leave open. The caller adds those that it takes.
+    def others(
+        self, search: Search, first: Match, closer: Callable[[Match], Match] = lambda same: same
+    ) -> Iterator[Match]:
+        """The objects besides the `first`, each as `closer` sees it.
 
         What a find explains is taken out of the search, and the rest is bound again, until that brings nothing new.
         """
-        search, faint = search.branch(), self.rules.scenes.faint
+        rules, finds = self.rules.scenes, Finds(self.rules.scenes, first.claim)
+        quick, search = search.quick, search.branch()
         while True:
-            taken = 0
-            for rivals in self._by_spot(search.quick):
-                match = self._judged(search, rivals, threshold)
-                if match.verdict.design >= self.rules.scenes.faintest:
-                    before = len(finds.known)
-                    yield match
-                    if match.verdict.design >= faint:
-                        search.take_out(match.verdict.winner)
-                        taken += len(finds.known) > before
-            if not taken:
+            has_gained = False
+            for rivals in self._by_spot(quick):
+                match = self._judged(search, rivals, first.threshold)
+                if match.verdict.confidence < rules.faintest:
+                    continue
+                is_clear = match.verdict.confidence >= rules.faint
+                if finds.could_take(match.claim) and finds.take((seen := closer(match)).claim):
+                    has_gained |= is_clear
+                    yield seen
+                if is_clear:
+                    search.take_out(match.verdict.winner)
+            if not has_gained:
                 return
-            search.bind_again()
+            search = search.rebound(search.links)
+            quick = search.quick
 
     def _by_spot(self, quick: list[Candidate]) -> Iterator[list[Candidate]]:
         """Each spot's candidates, the most active spot first, as long as that stands out from chance."""
@@ -178,7 +162,7 @@ class PoseMatcher:
             candidates = search.candidates(heard, close)
             finalists = [each for each in candidates if each.is_finalist]
             verdict = Judge(search.graph, self.model.views, finalists, self.rules).verdict()
-            return Match(search, search.bound, candidates, verdict, threshold)
+            return Match(search, candidates, verdict, threshold)
 
         match, reach = judged(quick, self.rules.shortlist.close), self.rules.twins.reach
         winner, heard = match.verdict.winner, {each.name for each in match.finalists}

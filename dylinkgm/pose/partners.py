@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from common.numerics.arrays import Floats, Ints, Mask, Shorts, SignedBytes
-from common.numerics.compiled import inlined, single
+from common.numerics.compiled import inlined, single, unsigned
 from common.numerics.nearest import squared_distance
 from common.pose.constellations import (
     CIRCLE,
@@ -84,8 +84,9 @@ class Pairing(NamedTuple):
     @classmethod
     def empty(cls, nodes: int) -> "Pairing":
         """For views of up to so many nodes."""
+        firsts, best, partners = np.empty((3, nodes), np.int32)
         return cls(
-            Cells(*np.empty((3, nodes), np.int32), np.empty(nodes, np.float32), np.empty(nodes, bool)),
+            Cells(firsts, best, partners, np.empty(nodes, np.float32), np.empty(nodes, bool)),
             _Aims(*np.empty((5, nodes), np.int32), *np.empty((2, nodes), np.float32)),
             _Tries(*np.empty((2, NEAR * nodes), np.int32)),
         )
@@ -183,8 +184,8 @@ def _keep_best(scene: Scene, model: ModelNodes, tries: int, straying: float, wor
     """Give each cell its best try, by similarity = cosine of the labels − straying · (distance from the aim)²."""
     cells, aims = work.cells, work.aims
     for index in range(tries):
-        aim, partner = np.uint32(work.tries.aims[index]), np.uint32(work.tries.partners[index])
-        node, cell = np.uint32(aims.nodes[aim]), np.uint32(aims.cells[aim])
+        aim, partner = unsigned(work.tries.aims[index]), unsigned(work.tries.partners[index])
+        node, cell = unsigned(aims.nodes[aim]), unsigned(aims.cells[aim])
         distance = single(squared_distance(scene.labels, partner, model.labels, node, LABEL_SIZE))
         across = single(scene.nodes[partner, X]) - aims.x[aim]
         down = single(scene.nodes[partner, Y]) - aims.y[aim]

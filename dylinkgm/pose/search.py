@@ -1,26 +1,25 @@
 """From an input graph to the views that it may show, each with its pose and its activity."""
 
-import copy
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from common.numerics.arrays import Array, Ints, Mask
-from common.pose.constellations import PoseGraph, PoseModel, positions
+from common.numerics.arrays import Array, Ints
+from common.pose.constellations import PoseGraph, PoseModel, Subgraphs, positions
 from common.pose.poses import LocalMap, Pose, scale_of
 from common.pose.pyramid import CORNER
-from dylinkgm.pose import colouring
+from dylinkgm.pose import colouring, parts
 from dylinkgm.pose.binding import Bindings, bind
 from dylinkgm.pose.footprints import Footprint
 from dylinkgm.pose.inverted import InvertedIndex
-from dylinkgm.pose.links import NO_TARGET, link
-from dylinkgm.pose.parameters import Rules, Weighing
+from dylinkgm.pose.links import NO_TARGET, Links, link
+from dylinkgm.pose.parameters import Rules
 from dylinkgm.pose.partners import ModelNodes
-from dylinkgm.pose.scene import scene_of
+from dylinkgm.pose.scene import Scene, scene_of
 from dylinkgm.pose.verification import Hypotheses, Partners, verify
 from dylinkgm.results import RUNNERS_UP
 
@@ -31,21 +30,19 @@ NO_EVIDENCE = 0.1  # added to the evidence, so that it has a logarithm
 SAME_SPOT = 0.4  # of the larger one's size: the most that two rivals' centres lie apart
 SAME_POSE = 0.08  # of a candidate's size
 OTHER_SIZE = 2.2  # from this ratio of sizes, one candidate lies within the other
-PARTS = 8  # across and down a view, each of which a find explains or not
+
+Value = TypeVar("Value")  # a number, or one for each candidate
 
 
-class Cues(NamedTuple):
-    """What speaks for a view at its pose, in the order of `Weighing`, which says what each is."""
+class Cues(NamedTuple, Generic[Value]):
+    """What speaks for a view at its pose. `Weighing` says what each is, and has its weight."""
 
-    evidence: float
-    cells: float
-    bound: float
-    evenness: float
-    colour_pattern: float
-    colour_agreement: float
-
-
-assert Cues._fields == tuple(vars(Weighing()))
+    evidence: Value
+    cells: Value
+    bound: Value
+    evenness: Value
+    colour_pattern: Value
+    colour_agreement: Value
 
 
 class Spot(NamedTuple):
@@ -71,7 +68,7 @@ class Candidate:
     binding: int
     pose: Pose
     extent: tuple[float, float]  # the view's width and height
-    cues: Cues
+    cues: Cues[float]
     activity: float  # the weighted sum of the cues, and the object's expectation
     coverage: float
     has_colour: bool  # in both the view and the input
@@ -95,20 +92,26 @@ class Candidate:
         )
 
 
+@dataclass
 class Search:
-    """One input's links to a model. Each find can be taken out of them, to search the rest again."""
+    """One input's links to a model, and their bindings. Each find can be taken out, to search the rest again."""
 
-    def __init__(self, model: PoseModel, index: InvertedIndex, graph: PoseGraph, rules: Rules, expected: Array) -> None:
-        """`expected` is added to each view's activity."""
-        self.graphs, self.graph, self.rules, self.expected = model.graphs, graph, rules, expected
-        labels = model.map.labels_of(graph.constellations)
-        self.links = link(model.map, index, graph, labels, rules.linking)
-        self.scene = scene_of(graph, labels, self.links)
-        self._model = ModelNodes.of(model.graphs)
+    graphs: Subgraphs
+    nodes: ModelNodes  # of the `graphs`, as kernels take them
+    graph: PoseGraph  # the input
+    rules: Rules
+    expected: Array  # added to each view's activity
+    scene: Scene
+    links: Links
+    bound: Bindings
 
-    @cached_property
-    def bound(self) -> Bindings:
-        return bind(self.links, self.graph.nodes, self.graphs, self.rules.binding)
+    @classmethod
+    def of(cls, model: PoseModel, index: InvertedIndex, graph: PoseGraph, rules: Rules, expected: Array) -> "Search":
+        """The first round of links, bound."""
+        graphs, labels = model.graphs, model.map.labels_of(graph.constellations)
+        links = link(model.map, index, graph, labels, rules.linking)
+        bound = bind(links, graph.nodes, graphs, rules.binding)
+        return cls(graphs, ModelNodes.of(graphs), graph, rules, expected, scene_of(graph, labels, links), links, bound)
 
     @cached_property
     def quick(self) -> list[Candidate]:
@@ -116,20 +119,17 @@ class Search:
         if not len(self.bound.views):
             return []
         hopeful = self._hopeful(self.bound)
-        return self._read(self.bound.views[hopeful], hopeful, self.bound.poses[hopeful], is_final=False)
+        return self._weighed(self.bound.views[hopeful], hopeful, self.bound.poses[hopeful], is_final=False)
 
-    def bind_again(self) -> None:
-        """After the links have changed."""
-        for name in ("bound", "quick"):
-            vars(self).pop(name, None)
+    def rebound(self, links: Links) -> "Search":
+        """The same search with other links."""
+        return replace(self, links=links, bound=bind(links, self.graph.nodes, self.graphs, self.rules.binding))
 
     def only(self, name: str) -> "Search":
         """The same search with the links to one object alone."""
         is_own = np.array(self.graphs.views.names)[self.graphs.owners[self.links.targets]] == name
-        narrowed = copy.copy(self)
-        narrowed.links = self.links._replace(targets=np.where(is_own, self.links.targets, NO_TARGET).astype(np.int32))
-        narrowed.bind_again()
-        return narrowed
+        targets = np.where(is_own, self.links.targets, NO_TARGET).astype(np.int32)
+        return self.rebound(self.links._replace(targets=targets))
 
     def at_pose_of(self, leader: Candidate) -> list[Candidate]:
         """The views that have the leader's proportions and any links, each put in its place, after a quick round.
@@ -142,7 +142,7 @@ class Search:
         votes *= np.abs(np.log(zooms[:, 0] / zooms[:, 1])) <= rules.same_shape
         views = np.argsort(-votes, kind="stable")[: min(np.count_nonzero(votes), rules.most_tried)].astype(np.int32)
         poses = np.array([Pose.of(leader.pose.matrix * [*zooms[view], 1]) for view in views])
-        return self._read(views, np.full(len(views), leader.binding), poses, is_final=False) if len(views) else []
+        return self._weighed(views, np.full(len(views), leader.binding), poses, is_final=False) if len(views) else []
 
     def footprint(self, candidate: Candidate) -> Footprint:
         return Footprint.of(self.graphs, candidate.view, candidate.pose, self.graph.view)
@@ -155,9 +155,13 @@ class Search:
         chosen, beaten = self._shortlist(quick, close)
         bindings, poses = np.array([each.binding for each in chosen]), np.array([each.pose for each in chosen])
         views = np.array([each.view for each in chosen], np.int32)
-        finalists = self._read(views, bindings, self.refitted(views, poses), is_final=True)
+        finalists = self._weighed(views, bindings, self.refitted(views, poses), is_final=True)
+        least = finalists[-1].activity
         return finalists + [
-            replace(each, activity=min(each.activity, finalists[-1].activity), is_finalist=False) for each in beaten
+            replace(each, activity=min(each.activity, least), is_finalist=False)
+            if each.is_finalist or each.activity > least
+            else each
+            for each in beaten
         ]
 
     def _hopeful(self, bound: Bindings) -> Array:
@@ -186,82 +190,69 @@ class Search:
                 beaten.append(each)
         return chosen, beaten
 
-    def _read(self, views: Ints, bindings: Array, poses: Array, is_final: bool) -> list[Candidate]:
-        """These views, with these bindings' weights, at these poses, which are refitted; the most active first."""
+    def _weighed(self, views: Ints, bindings: Array, poses: Array, is_final: bool) -> list[Candidate]:
+        """The candidates, most active first, of these views with these bindings' weights. Their poses are refitted."""
         rules, graphs, bound = self.rules, self.graphs, self.bound
         cell_stride, colour_stride = (1, 1) if is_final else (QUICK_CELLS, QUICK_COLOURS)
         colours = colouring.compare(self.graph, graphs, views, poses, rules.colouring, colour_stride)
-        hypotheses = Hypotheses(views, poses, colours.casts)
-        readings, _ = verify(self.scene, self._model, hypotheses, rules.verification, cell_stride)
-        cues = np.column_stack(
-            [
-                np.log(readings.evidence + NO_EVIDENCE),
-                np.log(readings.cells + rules.verification.few_cells),
-                np.log(bound.weights[bindings] + NO_EVIDENCE),
-                readings.evenness,
-                colours.pattern,
-                np.log(colours.agreement),
-            ]
+        hypotheses = Hypotheses(views, poses.copy(), colours.casts)
+        readings, _ = verify(self.scene, self.nodes, hypotheses, rules.verification, cell_stride)
+        columns = Cues(
+            evidence=np.log(readings.evidence + NO_EVIDENCE),
+            cells=np.log(readings.cells + rules.verification.few_cells),
+            bound=np.log(bound.weights[bindings] + NO_EVIDENCE),
+            evenness=readings.evenness,
+            colour_pattern=colours.pattern,
+            colour_agreement=np.log(colours.agreement),
         )
-        activities = cues @ list(vars(rules.weighing).values()) + self.expected[views]
-        return [
+        cues = np.array(columns).T
+        activities = cues @ [getattr(rules.weighing, name) for name in Cues._fields] + self.expected[views]
+        fields = views, bindings, hypotheses.poses, graphs.extents[views], cues, activities, readings.coverage
+        rows = zip(*(each.tolist() for each in (*fields, colours.casts.saturation > 0)), strict=True)
+        names = graphs.views.names
+        candidates = [
             Candidate(
-                name=graphs.views.names[views[index]],
-                view=int(views[index]),
-                binding=int(bindings[index]),
-                pose=Pose(*poses[index].tolist()),
-                extent=tuple(graphs.extents[views[index]].tolist()),
-                cues=Cues(*cues[index].tolist()),
-                activity=float(activities[index]),
-                coverage=float(readings.coverage[index]),
-                has_colour=bool(colours.casts.saturation[index]),
-                is_finalist=is_final,
+                names[view],
+                view,
+                binding,
+                Pose(*pose),
+                tuple(extent),
+                Cues(*own),
+                activity,
+                coverage,
+                has_colour,
+                is_final,
             )
-            for index in np.argsort(-activities, kind="stable").tolist()
+            for view, binding, pose, extent, own, activity, coverage, has_colour in rows
         ]
+        return sorted(candidates, key=lambda each: -each.activity)
 
     def refitted(self, views: Ints, poses: Array) -> Array:
         """The (views, 8) poses after the rounds that only improve them."""
         unlit = Hypotheses(views, poses.copy(), colouring.Casts.grey(len(views)))
         for _ in range(self.rules.verification.refits):
-            verify(self.scene, self._model, unlit, self.rules.verification, REFITTING_CELLS)
+            verify(self.scene, self.nodes, unlit, self.rules.verification, REFITTING_CELLS)
         return unlit.poses
 
     def partners(self, view: int, pose: Pose) -> Partners:
         """The second round's links."""
         views, poses = np.array([view], np.int32), np.array([pose])
         casts = colouring.compare(self.graph, self.graphs, views, poses, self.rules.colouring).casts
-        return verify(self.scene, self._model, Hypotheses(views, poses, casts), self.rules.verification)[1]
+        return verify(self.scene, self.nodes, Hypotheses(views, poses, casts), self.rules.verification)[1]
 
     def branch(self) -> "Search":
         """A copy to take finds out of. This one stays as the first find saw it."""
-        other = copy.copy(self)
-        other.scene = self.scene._replace(grid=self.scene.grid.copy())
-        return other
+        return replace(self, scene=self.scene._replace(grid=self.scene.grid.copy()))
 
     def take_out(self, candidate: Candidate) -> None:
         """Leave the nodes that this find explains out of all further rounds."""
-        explained = self._explained(candidate)
+        extent = np.array(candidate.extent)
+        own = positions(self.graphs.nodes_of(candidate.view)) - CORNER
+        found = parts.found(own, self.partners(candidate.view, candidate.pose), extent, self.rules)
+        to_view = Pose.of(np.linalg.pinv(candidate.pose.matrix))
+        explained = found[parts.of(to_view.carried(self._positions) - CORNER, extent)]
         self.scene.hide(explained)
         self.links = self.links.of(~explained[self.links.leaders])
-
-    def _explained(self, candidate: Candidate) -> Mask:
-        """The input's nodes on those parts of the view that were found. Another object may lie on the rest."""
-        links, extent = self.partners(candidate.view, candidate.pose), np.array(candidate.extent)
-
-        def parts_of(points: Array) -> Array:
-            """With a ring of parts round the view, for all that lies outside."""
-            col, row = np.floor(points / extent * PARTS + 1).clip(0, PARTS + 1).astype(int).T
-            return np.asarray(row * (PARTS + 2) + col)
-
-        own = positions(self.graphs.nodes[slice(*self.graphs.starts[candidate.view :][:2])]) - CORNER
-        cells = np.bincount(parts_of(own.clip(0, extent - 0.01)), minlength=(PARTS + 2) ** 2)
-        strengths = (links.similarities - self.rules.verification.least_similarity).clip(0) ** 2
-        linked = parts_of(np.c_[links.pairs.u, links.pairs.v].clip(0, extent - 0.01))
-        support = np.bincount(linked, strengths, len(cells)) / (cells + 1)
-        is_found = support > self.rules.scenes.explained * np.quantile(support[cells > 0], 0.75)
-        back = Pose.of(np.linalg.pinv(candidate.pose.matrix))
-        return np.asarray(is_found[parts_of(back.carried(self._positions) - CORNER)])
 
     @cached_property
     def _positions(self) -> Array:

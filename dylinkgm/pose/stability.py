@@ -42,7 +42,7 @@ def clues(
     for own, graph in enumerate(inputs):
         others = np.flatnonzero(compared[own])
         siblings = model.taken(others)
-        search = Search(siblings, index_of(siblings, rules.linking), graph, rules, np.zeros(len(others)))
+        search = Search.of(siblings, index_of(siblings, rules.linking), graph, rules, np.zeros(len(others)))
         for view, pose in _poses(search, stability):
             other, found = others[view], _found(search, view, pose, stability)
             if found.max() < 1 or found.mean() < stability.least_area:
@@ -84,7 +84,7 @@ def _found(search: Search, view: int, pose: Pose, stability: Stability) -> Array
         counts = np.bincount(row * GRID + col, weights, GRID**2).reshape(GRID, GRID).astype(np.float32)
         return np.asarray(blur @ counts @ blur)
 
-    cells = density(positions(graphs.nodes[graphs.starts[view] : graphs.starts[view + 1]]) - CORNER)
+    cells = density(positions(graphs.nodes_of(view)) - CORNER)
     mean = density(np.c_[links.pairs.u, links.pairs.v], leads.clip(0, 1)) / (cells + 0.2 * cells.mean())
     return np.asarray(((mean - stability.by_chance) / (stability.surely - stability.by_chance)).clip(0, 1))
 

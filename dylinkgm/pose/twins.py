@@ -25,7 +25,7 @@ FAINT_EDGES = 0.1  # of the mean energy is added to the local one, so that noise
 DIFFERENCE_WINDOW = 7  # pixels over which two views must differ
 
 
-class Look(NamedTuple):
+class Warped(NamedTuple):
     """A picture in the common frame."""
 
     edges: Floats  # (2, rows, cols): the gradient down and across, with local contrast at 1
@@ -33,7 +33,7 @@ class Look(NamedTuple):
     on_object: Floats  # (rows, cols) from 0 to 1
 
 
-def look_at(picture: Bytes, pose: Pose, shape: tuple[int, int]) -> Look:
+def warped(picture: Bytes, pose: Pose, shape: tuple[int, int]) -> Warped:
     """`pose` carries the frame, which has this `shape`, into the `picture`."""
     from scipy.ndimage import uniform_filter
 
@@ -44,7 +44,7 @@ def look_at(picture: Bytes, pose: Pose, shape: tuple[int, int]) -> Look:
     edges = np.array(np.gradient(planes[GREY]))
     energy = edges[0] ** 2 + edges[1] ** 2
     edges /= np.sqrt(np.abs(uniform_filter(energy, CONTRAST_WINDOW)) + FAINT_EDGES * energy.mean() + 1e-5)
-    return Look(edges, planes[REDNESS : BLUENESS + 1] if picture.shape[2] > 2 else None, planes[ON_OBJECT])
+    return Warped(edges, planes[REDNESS : BLUENESS + 1] if picture.shape[2] > 2 else None, planes[ON_OBJECT])
 
 
 @kernel
@@ -92,17 +92,17 @@ def _mean_around(picture: Bytes, centre: LocalMap, taps: int) -> Vector:
     return total * (1 / (255 * taps**2))
 
 
-def likeness(first: Look, second: Look) -> float:
+def likeness(first: Warped, second: Warped) -> float:
     """The correlation of their edges, where both show the object."""
     weights = first.on_object * second.on_object
 
-    def product(one: Look, other: Look) -> float:
+    def product(one: Warped, other: Warped) -> float:
         return float(np.vdot(one.edges * weights, other.edges))
 
     return product(first, second) / math.sqrt(product(first, first) * product(second, second) + 1e-9)
 
 
-def are_twins(seen: Look, first: Look, second: Look, activity: float, rules: Twins) -> bool:
+def are_twins(seen: Warped, first: Warped, second: Warped, activity: float, rules: Twins) -> bool:
     """Whether two views are of one design. Another colour changes many edges, but then the input says which."""
     alike = likeness(first, second)
     if rules.cousin_from <= alike < rules.twin_from and activity >= rules.cousin_activity:
@@ -110,7 +110,7 @@ def are_twins(seen: Look, first: Look, second: Look, activity: float, rules: Twi
     return alike >= rules.twin_from
 
 
-def preference(seen: Look, first: Look, second: Look, rules: Twins) -> float:
+def preference(seen: Warped, first: Warped, second: Warped, rules: Twins) -> float:
     """1 if what is `seen` is the first view wherever the two differ, −1 if it is the second, and 0 if neither.
 
     With s, a and b as their edges and colours: Σ (|s − b|² − |s − a|²) / (Σ |a − b|² + least_area).
@@ -118,7 +118,7 @@ def preference(seen: Look, first: Look, second: Look, rules: Twins) -> float:
     from scipy.ndimage import uniform_filter
 
     weights = seen.on_object * first.on_object * second.on_object
-    features = [look.edges for look in (seen, first, second)]
+    features = [picture.edges for picture in (seen, first, second)]
     if seen.colours is not None and first.colours is not None and second.colours is not None:
         colours = _in_one_light(seen.colours, first.colours, second.colours, weights, rules)
         features = [

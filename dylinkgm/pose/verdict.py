@@ -1,9 +1,9 @@
 """Which candidate wins, and how sure that is.
 
-    score = logistic(bias + Σ weight · sign) · share
+    confidence = logistic(bias + Σ weight · sign),   score = confidence · share
 
-The first factor is the chance that the winner's design is what the image shows. Its main sign is the lead in activity
-over the next object. The share is the winner's part of that chance among its twins: 1 if it has none.
+The confidence is the chance that the image shows the winner or one of its twins. Its main sign is the lead in activity
+over the next object. The share is the winner's part of that chance: 1 if it has no twins.
 """
 
 import math
@@ -13,16 +13,16 @@ from typing import NamedTuple
 import numpy as np
 
 from common.pose.constellations import PoseGraph
-from common.pose.poses import Pose, foreshortening_of, scale_of
+from common.pose.poses import Pose, scale_of, slant_of
 from common.pose.pyramid import MARGIN
 from common.views import Outline, Views
 from dylinkgm.pose import twins
 from dylinkgm.pose.parameters import Naming, Rules
 from dylinkgm.pose.search import Candidate
-from dylinkgm.pose.twins import Look
+from dylinkgm.pose.twins import Warped
 
 NO_LEAD = 2.0  # added to the lead, so that a tie has a logarithm
-MOST_TRIES = 5  # further views of an object mostly repeat the others
+MOST_VIEWS = 5  # further views of an object mostly repeat the others
 OFF_CENTRE_COST = 2.0  # prominence falls by e for a squared distance from the centre of 1 over this, in sides
 
 
@@ -31,30 +31,30 @@ class Signs(NamedTuple):
 
     lead: float
     coverage: float
-    foreshortening: float
-    unconfirmed: float
-    tries: float
+    slant: float
+    guessed: float
+    views: float
 
-    def chance(self, naming: Naming) -> float:
+    def confidence(self, naming: Naming) -> float:
         log_odds = naming.bias + sum(getattr(naming, name) * sign for name, sign in self._asdict().items())
-        return 0.5 + math.tanh(log_odds / 2) / 2
+        return 0.5 + math.tanh(log_odds / 2) / 2  # the logistic function, in a form that cannot overflow
 
 
 @dataclass(frozen=True)
 class Verdict:
     winner: Candidate
     signs: Signs
-    design: float  # the chance that the image shows the winner or one of its twins
-    shares: dict[str, float]  # of that chance: the winner's and each twin's
+    confidence: float
+    shares: dict[str, float]  # of the confidence: the winner's and each twin's
 
     @property
     def score(self) -> float:
-        return self.design * self.shares[self.winner.name]
+        return self.confidence * self.shares[self.winner.name]
 
     def score_of(self, other: Candidate) -> float:
         """A twin has its share. Any other has the winner's score, lowered by the activity that it lacks."""
         if other.name in self.shares:
-            return min(self.design * self.shares[other.name], self.score)
+            return min(self.confidence * self.shares[other.name], self.score)
         return self.score * math.exp(min(other.activity - self.winner.activity, 0))
 
 
@@ -73,7 +73,7 @@ class Judge:
                 break
             if self._leads_its_place(each):
                 verdict = self._verdict_on(each)
-                if verdict.design >= self.rules.naming.contender:
+                if verdict.confidence >= self.rules.naming.contender:
                     return verdict
         return self._verdict_on(leader)
 
@@ -94,29 +94,29 @@ class Judge:
         signs = Signs(
             lead=math.log(max(leader.activity - self._next_activity(leader, set(shares)), 0) + NO_LEAD),
             coverage=leader.coverage,
-            foreshortening=min(foreshortening_of(leader.centre), 1),
-            unconfirmed=float(self.views.outlined_by[leader.view] == Outline.FIGURE),
-            tries=math.log(min(views, MOST_TRIES)),
+            slant=min(slant_of(leader.centre), 1),
+            guessed=float(self.views.outlined_by[leader.view] == Outline.FIGURE),
+            views=math.log(min(views, MOST_VIEWS)),
         )
-        return Verdict(winner, signs, signs.chance(self.rules.naming), shares)
+        return Verdict(winner, signs, signs.confidence(self.rules.naming), shares)
 
     def _among_twins(self, leader: Candidate) -> tuple[Candidate, dict[str, float]]:
         """The winner, and its own and each twin's share."""
         rules, frame = self.rules.twins, _Frame(leader)
         if leader.coverage >= rules.least_coverage and (rivals := self._close_rivals(leader)):
-            seen, own = frame.look_at(self.picture, Pose()), self._look(frame, leader)
+            seen, own = frame.warped(self.picture, Pose()), self._warped(frame, leader)
             if twins.likeness(seen, own) >= rules.least_likeness:
-                looks = {rival: self._look(frame, rival) for rival in rivals}
+                pictures = {rival: self._warped(frame, rival) for rival in rivals}
                 alike = {
-                    rival: look
-                    for rival, look in looks.items()
-                    if twins.are_twins(seen, own, look, leader.activity, rules)
+                    rival: picture
+                    for rival, picture in pictures.items()
+                    if twins.are_twins(seen, own, picture, leader.activity, rules)
                 }
                 return self._contest(seen, {leader: own} | alike)
         return leader, {leader.name: 1.0}
 
-    def _look(self, frame: "_Frame", candidate: Candidate) -> Look:
-        return frame.look_at(self.views[candidate.view].picture, candidate.pose)
+    def _warped(self, frame: "_Frame", candidate: Candidate) -> Warped:
+        return frame.warped(self.views[candidate.view].picture, candidate.pose)
 
     def _close_rivals(self, leader: Candidate) -> list[Candidate]:
         """The best view of each other object that fits the same place nearly as well."""
@@ -127,26 +127,29 @@ class Judge:
                 rivals.setdefault(each.name, each)
         return list(rivals.values())
 
-    def _contest(self, seen: Look, looks: dict[Candidate, Look]) -> tuple[Candidate, dict[str, float]]:
+    def _contest(self, seen: Warped, pictures: dict[Candidate, Warped]) -> tuple[Candidate, dict[str, float]]:
         """The one that holds off each challenger in turn; and everyone's share, by its margin against that one."""
 
         def margin(first: Candidate, second: Candidate) -> float:
             if first is second:
                 return 0.0
-            preference = twins.preference(seen, looks[first], looks[second], self.rules.twins)
+            preference = twins.preference(seen, pictures[first], pictures[second], self.rules.twins)
             return first.activity - second.activity + self.rules.twins.proof * preference
 
-        winner, *challengers = looks
+        winner, *challengers = pictures
         for challenger in challengers:
             if margin(winner, challenger) < 0:
                 winner = challenger
-        odds = {each.name: math.exp(-max(margin(winner, each), 0)) for each in looks}
+        odds = {each.name: math.exp(-max(margin(winner, each), 0)) for each in pictures}
         return winner, {name: each / sum(odds.values()) for name, each in odds.items()}
 
-    def _next_activity(self, leader: Candidate, design: set[str]) -> float:
-        """Of the best object of another design. One that lies elsewhere may really be there, so it counts less."""
+    def _next_activity(self, leader: Candidate, family: set[str]) -> float:
+        """Of the best object outside the leader's `family` of twins.
+
+        One that lies elsewhere may really be there, so it counts less.
+        """
         naming = self.rules.naming
-        rivals = (each for each in self.finalists if each.name not in design)
+        rivals = (each for each in self.finalists if each.name not in family)
         capped = (
             each.activity if each.spot.is_shared_with(leader.spot) else min(each.activity, naming.elsewhere)
             for each in rivals
@@ -162,6 +165,6 @@ class _Frame:
         self.shape = max(round(leader.extent[1] * zoom), 2), max(round(leader.extent[0] * zoom), 2)
         self.to_input = leader.pose.matrix @ np.diag([1 / zoom, 1 / zoom, 1])
 
-    def look_at(self, picture: np.ndarray, pose: Pose) -> Look:
+    def warped(self, picture: np.ndarray, pose: Pose) -> Warped:
         """`pose` carries the picture into the input."""
-        return twins.look_at(picture, Pose.of(np.linalg.solve(pose.matrix, self.to_input)), self.shape)
+        return twins.warped(picture, Pose.of(np.linalg.solve(pose.matrix, self.to_input)), self.shape)

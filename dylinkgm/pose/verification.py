@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from common.numerics.arrays import Array, Floats, Ints, Shorts
-from common.numerics.compiled import inlined, kernel, single
+from common.numerics.compiled import inlined, kernel, single, unsigned
 from common.parameters import for_kernels
 from common.pose.constellations import BLUENESS, LEVEL, OUTLINE, REDNESS, ROLE, position
 from common.pose.poses import pose_in, put_pose
@@ -138,7 +138,7 @@ def _summed(scene: Scene, model: ModelNodes, count: int, seen: _Seen, rules: Ver
     work.cells[:] = 0
     work.found[:] = 0
     for cell in range(count):
-        first = np.uint32(cells.firsts[cell])
+        first = unsigned(cells.firsts[cell])
         u, v = position(model.nodes, first)
         patch = _patch(v, seen.extent[1]), _patch(u, seen.extent[0])
         worth = rules.outline_worth if model.nodes[first, ROLE] & OUTLINE else single(1)
@@ -147,7 +147,7 @@ def _summed(scene: Scene, model: ModelNodes, count: int, seen: _Seen, rules: Ver
         work.cells[patch] += not cells.is_hidden[cell]
         if cells.partners[cell] == NO_PARTNER or cells.is_hidden[cell]:
             continue
-        node, partner = np.uint32(cells.nodes[cell]), np.uint32(cells.partners[cell])
+        node, partner = unsigned(cells.nodes[cell]), unsigned(cells.partners[cell])
         difference = _colour_difference(scene.nodes[partner], model.nodes[node], seen.cast)
         similarity = cells.similarities[cell] - rules.colour_weight * difference
         evidence += max(similarity - scene.references[partner] + rules.allowance, single(0))

@@ -109,7 +109,7 @@ def _entries(path: Path) -> list[_Entry]:
 
 
 def _parsed(document: Any) -> list[_Entry]:
-    categories = {str(each["id"]): str(each["name"]).strip() for each in document.get("categories", ())}
+    categories = {str(each["id"]): _name(each["name"]) for each in document.get("categories", ())}
     images = {str(each["id"]): each for each in document["images"]}
     if len(images) < len(document["images"]):
         raise ValueError("two images have one id")
@@ -123,6 +123,11 @@ def _parsed(document: Any) -> list[_Entry]:
         category = categories[str(annotation["category_id"])] if categories else None
         entries[key].annotations.append(_Annotation(category, marking))
     return list(entries.values())
+
+
+def _name(value: Any) -> str | None:
+    """With any run of spaces, of whatever kind, as one space. None if it is empty."""
+    return None if value is None else " ".join(str(value).split()) or None
 
 
 def _polygons(annotation: Any) -> tuple[Array, ...]:

@@ -15,7 +15,7 @@ from common.files.reading import Source
 from common.pose.constellations import PoseGraph
 from common.pose.pyramid import CORNER
 from common.views import View
-from dylinkgm.pose.matcher import Finds, Match, PoseMatcher
+from dylinkgm.pose.matcher import Match, PoseMatcher
 from dylinkgm.pose.parameters import Looks
 from dylinkgm.pose.search import Search, Spot
 from gtvq.pose import framing, regions
@@ -36,14 +36,9 @@ class Seeker:
 
     def finds(self) -> Iterator[Match]:
         """The most prominent object, and then the others. Each is sought when it is asked for."""
-        finds = Finds(self.matcher.rules.scenes)
         if first := self._most_prominent():
-            finds.add(first)
             yield first
-            for match in self.matcher.others(self._wide, finds, self.threshold):
-                is_open = not finds.has(match.verdict.winner.name, match.footprint, 1)
-                if is_open and finds.add(closer := self._closer(match)):
-                    yield closer
+            yield from self.matcher.others(self._wide, first, self._closer)
 
     def _most_prominent(self) -> Match | None:
         match = self.matcher.best(self._first, self.threshold)
@@ -84,12 +79,12 @@ class Seeker:
         region = self._scene.around(match.footprint.bounds + np.array([[-spare], [spare]]))
         if min(region.shape) < 2:
             return match
-        zoom = min(
-            math.sqrt(math.prod(winner.extent)) / size,
-            max(self.framing.enlargement, looks.smallest / size) if size < looks.smallest else 1,
-            looks.closer / math.sqrt(math.prod(region.shape)),
-        )
-        if zoom * pixel < (looks.large_gain if match.verdict.design < looks.doubtful else looks.gain):
+        as_its_view = math.sqrt(math.prod(winner.extent)) / size
+        as_photographed = max(self.framing.enlargement, looks.smallest / size) if size < looks.smallest else 1
+        affordable = looks.closer / math.sqrt(math.prod(region.shape))
+        zoom = min(as_its_view, as_photographed, affordable)
+        least_gain = looks.large_gain if match.verdict.confidence < looks.doubtful else looks.gain
+        if zoom * pixel < least_gain:
             return match
         search = self._search(region, zoom)
         centre = seen.in_photograph(np.array([winner.spot.x, winner.spot.y]) + CORNER)

@@ -7,11 +7,10 @@ from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
 
-from avq.pose.indexing import sample_of
 from common.batch import Batch, Failure
 from common.errors import DylinkError
 from common.files.reading import Source
-from common.numerics.arrays import Array
+from common.numerics.arrays import Array, evenly
 from common.parameters import Parameters
 from common.store import Record
 from common.views import View, Views
@@ -70,32 +69,42 @@ class Method(ABC, Generic[Studied, Map, Part, Model, Finder, Find]):
         """The most photographs that `views` takes at once."""
         return 1
 
+    @property
+    def most_studied(self) -> int:
+        """The most views that a map is learned from."""
+        return 320
+
     @abstractmethod
     def views(self, photographs: Sequence[Opened], foil: Photograph | None) -> list[View | Failure]:
         """The object in each photograph, at working resolution. The `foil` shows another object, for comparison."""
 
     @abstractmethod
-    def study(self, view: View) -> Studied: ...
+    def study(self, view: View) -> Studied:
+        """What a map can learn from this view, before there is any map."""
 
     @abstractmethod
     def learn(self, studied: Sequence[Studied], views: int, seed: int) -> Map:
         """The map for a gallery of so many `views`, from a sample of them."""
 
     @abstractmethod
-    def map_of(self, model: Model) -> Map: ...
+    def map_of(self, model: Model) -> Map:
+        """The one that it was labelled with, for further views."""
 
     @abstractmethod
-    def part(self, map: Map, view: Views, studied: Studied | None) -> Part: ...
+    def part(self, map: Map, view: Views, studied: Studied | None) -> Part:
+        """One view's graph, labelled with the map. `studied` is given if `study` has seen the view already."""
 
     @abstractmethod
-    def join(self, map: Map, old: Model | None, parts: Iterable[Part]) -> Model: ...
+    def join(self, map: Map, old: Model | None, parts: Iterable[Part]) -> Model:
+        """The `old` model's views, and then these. They come one by one, and may not all fit in memory."""
 
     @abstractmethod
     def finds(self, matcher: Finder, source: Source, threshold: float) -> Iterator[Find]:
         """The objects in an image, named or not, the most prominent first. Each is sought when it is asked for."""
 
     @abstractmethod
-    def matcher(self, model: Model, priors: Mapping[str, float]) -> Finder: ...
+    def matcher(self, model: Model, priors: Mapping[str, float]) -> Finder:
+        """Made once for a model. `priors` says how much each object is expected, from 0 to 1."""
 
     @abstractmethod
     def with_options(self, matching: Matching) -> tuple[Self, tuple[Parameters, ...]]:
@@ -119,7 +128,7 @@ class Method(ABC, Generic[Studied, Map, Part, Model, Finder, Find]):
 
     def learned(self, views: list[Views], seed: int, batch: Batch) -> Model:
         """A model of these views, with a map of their own."""
-        sample = sample_of(len(views))
+        sample = evenly(len(views), self.most_studied)
         studied = list(batch.map(self._study, [views[index] for index in sample], "views"))
         known = dict(zip(sample, studied, strict=True))
         pending = [_Pending(view, known.get(index)) for index, view in enumerate(views)]

@@ -46,7 +46,7 @@ class Photograph:
         return os.fspath(self.image) if isinstance(self.image, str | os.PathLike) else self.source
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Opened:
     """A photograph that has been read."""
 

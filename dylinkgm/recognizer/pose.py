@@ -76,24 +76,27 @@ class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseMatcher, 
     def siblings(self) -> int:
         return self.stability.siblings
 
+    @property
+    def most_studied(self) -> int:
+        return self.indexing.sample_views
+
     def views(self, photographs: Sequence[Opened], foil: Photograph | None) -> list[View | Failure]:
         surveys = {
-            id(each): regions.survey(each.pixels, self.framing) for each in photographs if not each.photograph.marking
+            each: regions.survey(each.pixels, self.framing) for each in photographs if not each.photograph.marking
         }
-        unclear = [each for each in photographs if id(each) in surveys and not surveys[id(each)].evident]
+        unclear = {each: survey.picture for each, survey in surveys.items() if not survey.evident}
         if unclear and foil:
             with suppress(DylinkError):  # it is reported in its own turn
-                unclear.append(other := foil.opened())
-                surveys[id(other)] = regions.survey(other.pixels, self.framing)
-        found = self._clues([each.photograph.name for each in unclear], [surveys[id(each)].picture for each in unclear])
-        clues = {id(unclear[index]): each for index, each in found.items()}
+                other = foil.opened()
+                unclear[other] = regions.survey(other.pixels, self.framing).picture
+        clues = self._clues(unclear)
 
         def view(opened: Opened) -> View:
             photograph = opened.photograph
             if photograph.marking:
                 region = self._marked(opened.pixels, photograph.marking)
             else:
-                region = regions.object_in(surveys[id(opened)], self.guessing, clues.get(id(opened), Clues()))
+                region = regions.object_in(surveys[opened], self.guessing, clues.get(opened, Clues()))
             return framing.view_of(opened.pixels, region, photograph.name, photograph.source, self.framing)
 
         return attempt(view, list(photographs))
@@ -109,10 +112,12 @@ class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseMatcher, 
             raise DylinkError(f"is {size[0]}x{size[1]} pixels when upright, but its box was drawn on {drawn_on}")
         return regions.marked(pixels, [polygon * zoom for polygon in marking.polygons], self.framing)
 
-    def _clues(self, names: list[str], pictures: list[Bytes]) -> dict[int, Clues]:
-        """What these photographs say of each other, by their indices."""
-        if len(names) < 2:
+    def _clues(self, small: dict[Opened, Bytes]) -> dict[Opened, Clues]:
+        """What photographs say of each other, from a `small` picture of each."""
+        if len(small) < 2:
             return {}
+        photographs, pictures = list(small), list(small.values())
+        names = [each.photograph.name for each in photographs]
         compared = stability.worth_comparing(names, pictures, self.stability)
         chosen = np.flatnonzero(compared.any(axis=1)).tolist()
         sized = replace(self.framing, largest_view=self.stability.side)
@@ -128,7 +133,7 @@ class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseMatcher, 
         model = PoseModel.of(map, (Subgraphs.of(graph, map, Views.of(graph.view, packing=0)) for graph in graphs))
         inputs = [pose_graph(replace(pyramid, is_model=False), self.nodes) for pyramid in pyramids]
         found = stability.clues(model, inputs, compared[np.ix_(chosen, chosen)], self.rules, self.stability)
-        return dict(zip(chosen, found, strict=True))
+        return {photographs[index]: clues for index, clues in zip(chosen, found, strict=True)}
 
     def study(self, view: View) -> PoseGraph:
         return pose_graph(levels.pyramid_of(view, True, self.levels), self.nodes)

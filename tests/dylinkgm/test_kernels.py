@@ -125,15 +125,15 @@ def test_the_colour_regression(seed):
     assert (*cast, correlation, agreement) == pytest.approx(matching.regression(seen, own, Colouring()), abs=2e-3)
 
 
-def test_a_look_is_the_warped_picture():
+def test_a_picture_is_warped_into_the_frame():
     picture, pose = np.asarray(pack(0)), Pose(1.5, -0.4, 40, 0.4, 1.5, 10)
-    look = twins.look_at(picture, pose, (50, 40))
+    framed = twins.warped(picture, pose, (50, 40))
     colours = np.dstack([matching.warped(picture[..., channel] / 255, pose, (50, 40), 2) for channel in range(3)])
-    np.testing.assert_allclose(np.moveaxis(look.colours, 0, 2), fields.chroma(colours), atol=2)
+    np.testing.assert_allclose(np.moveaxis(framed.colours, 0, 2), fields.chroma(colours), atol=2)
     slopes = np.array(np.gradient(colours @ [0.299, 0.587, 0.114]))
     strong = np.hypot(*slopes) > 0.01
     np.testing.assert_allclose(
-        (look.edges / np.hypot(*look.edges + 1e-9))[:, strong],
+        (framed.edges / np.hypot(*framed.edges + 1e-9))[:, strong],
         (slopes / np.hypot(*slopes + 1e-9))[:, strong],
         atol=0.01,
     )
