@@ -9,6 +9,7 @@ from dylinkgm.pose.search import Candidate, Search
 SIGNS = {
     "lead": "lead over the next object",
     "coverage": "coverage",
+    "colours": "colours that disagree",
     "slant": "seen at a slant",
     "guessed": "the view's outline is a guess",
     "views": "the object has several views",

@@ -126,12 +126,13 @@ class Twins(Parameters):
 class Naming(Parameters):
     """The score's log odds are the sum of the winner's signs times these weights. Each text names the sign."""
 
-    bias: float = option(-6.8, "Added to the sum.", -100, 100)
-    lead: float = option(2.45, "The logarithm of the lead in activity over the next object.", -100, 100)
+    bias: float = option(-6.3, "Added to the sum.", -100, 100)
+    lead: float = option(2.7, "The logarithm of the lead in activity over the next object.", -100, 100)
     coverage: float = option(11.0, "The coverage.", -100, 100)
-    slant: float = option(2.6, "The slant. This makes up for the coverage that a slanted view loses.", -100, 100)
-    guessed: float = option(2.3, "1 if the view's outline is a guess, which costs coverage too.", -100, 100)
-    views: float = option(-0.3, "The logarithm of the object's views: each is a chance for a stranger.", -100, 100)
+    colours: float = option(0.66, "The logarithm of the share of colours that agree; 0 without colour.", -100, 100)
+    slant: float = option(2.8, "The slant. This makes up for the coverage that a slanted view loses.", -100, 100)
+    guessed: float = option(2.6, "1 if the view's outline is a guess, which costs coverage too.", -100, 100)
+    views: float = option(-0.9, "The logarithm of the object's views: each is a chance for a stranger.", -100, 100)
     chance: float = option(7.0, "Activity that the next object has at least.", -100, 100)
     grey_chance: float = option(13.0, "The same where there is no colour to speak against it.", -100, 100)
     elsewhere: float = option(21.0, "Activity that it has at most, if it lies elsewhere in the image.", -100, 100)

@@ -31,6 +31,7 @@ class Signs(NamedTuple):
 
     lead: float
     coverage: float
+    colours: float
     slant: float
     guessed: float
     views: float
@@ -94,6 +95,7 @@ class Judge:
         signs = Signs(
             lead=math.log(max(leader.activity - self._next_activity(leader, set(shares)), 0) + NO_LEAD),
             coverage=leader.coverage,
+            colours=leader.cues.colour_agreement * leader.has_colour,
             slant=min(slant_of(leader.centre), 1),
             guessed=float(self.views.outlined_by[leader.view] == Outline.FIGURE),
             views=math.log(min(views, MOST_VIEWS)),
