@@ -1,7 +1,6 @@
 """Array types, and the few operations on them that every stage needs."""
 
 import math
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -61,14 +60,19 @@ def aligned_copy(values: Array) -> Floats:
 
 
 def deflated(picture: Bytes, level: int = 1) -> Bytes:
-    """A zlib stream of the pixels, row by row."""
-    return np.frombuffer(zlib.compress(picture.tobytes(), level), np.uint8)
+    """A zlib stream of the pixels, row by row. libdeflate writes and reads it three times as fast as zlib does."""
+    from imagecodecs import deflate_encode
+
+    return np.frombuffer(deflate_encode(picture.tobytes(), level), np.uint8)
 
 
 def inflated(stream: Bytes | bytes, shape: Iterable[int]) -> Bytes:
+    from imagecodecs import DeflateError, deflate_decode
+
+    sides = [int(side) for side in shape]
     try:
-        return np.frombuffer(bytearray(zlib.decompress(stream)), np.uint8).reshape(tuple(shape))  # type: ignore[arg-type]
-    except (zlib.error, ValueError) as error:
+        return np.frombuffer(deflate_decode(stream, out=bytearray(math.prod(sides))), np.uint8).reshape(sides)
+    except (DeflateError, ValueError) as error:
         raise DylinkError("a stored picture is damaged") from error
 
 
