@@ -6,6 +6,7 @@ of each of the BUNDLE lanes, which takes no branch. So its first DEPTH keys are 
 only if more than DEPTH of them fall into one lane: about 3 times in 10,000.
 """
 
+import math
 from functools import reduce
 from itertools import pairwise
 from typing import Any
@@ -36,7 +37,7 @@ _RANKING = types.UniTuple(_LANES, DEPTH)
 def bundled(rows: SignedBytes) -> SignedBytes:
     """(bundles, width / 2, BUNDLE, 2) out of (bundles · BUNDLE, width) rows, whose memory it takes over."""
     pairs = rows.view(np.int16).reshape(-1, BUNDLE, rows.shape[1] // 2)
-    _interleave(pairs, np.empty(pairs.shape[1:], np.int16))
+    _transpose_each(pairs.reshape(len(pairs), math.prod(pairs.shape[1:])), np.empty(pairs.shape[1:], np.int16))
     return rows.reshape(len(pairs), rows.shape[1] // 2, BUNDLE, 2)
 
 
@@ -46,16 +47,16 @@ def whole_bundles(rows: Any) -> Any:
 
 
 @kernel
-def _interleave(pairs: Shorts, scratch: Shorts) -> None:
-    """Transpose each of the (bundles, BUNDLE, columns) `pairs` within its own memory."""
-    columns = pairs.shape[2]
-    for bundle in pairs:
-        for row in range(BUNDLE):
+def _transpose_each(bundles: Shorts, scratch: Shorts) -> None:
+    """Each row of `bundles` holds a matrix of the shape of `scratch`, (BUNDLE, columns), and then its transpose."""
+    columns = np.uint64(scratch.shape[1])
+    for bundle in bundles:
+        for row in range(np.uint64(BUNDLE)):
             for column in range(columns):
-                scratch[row, column] = bundle[row, column]
+                scratch[row, column] = bundle[row * columns + column]
         for column in range(columns):
-            for row in range(BUNDLE):
-                bundle.flat[column * BUNDLE + row] = scratch[row, column]
+            for row in range(np.uint64(BUNDLE)):
+                bundle[column * np.uint64(BUNDLE) + row] = scratch[row, column]
 
 
 @inlined
