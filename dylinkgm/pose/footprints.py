@@ -50,10 +50,18 @@ class Footprint:
         """How much of this object the other covers."""
         if (self.bounds[0] >= other.bounds[1]).any() or (other.bounds[0] >= self.bounds[1]).any():
             return 0.0
-        points = (np.argwhere(self.mask)[::3, ::-1] + 0.5) / SWATCH
-        in_other = _carried(np.linalg.pinv(other.matrix), _carried(self.matrix, points))
-        col, row = np.floor(in_other * SWATCH + 1).clip(0, SWATCH + 1).astype(int).T
-        return float(np.pad(other.mask, 1)[row, col].mean())
+        in_swatch = _carried(other._inverse, self._samples) * SWATCH
+        col, row = in_swatch[((in_swatch >= 0) & (in_swatch < SWATCH)).all(axis=1)].astype(int).T
+        return int(np.count_nonzero(other.mask[row, col])) / len(in_swatch)
+
+    @cached_property
+    def _samples(self) -> Array:
+        """(points, 2) spread over the object."""
+        return _carried(self.matrix, (np.argwhere(self.mask)[::3, ::-1] + 0.5) / SWATCH)
+
+    @cached_property
+    def _inverse(self) -> Array:
+        return np.linalg.pinv(self.matrix)
 
 
 def _carried(matrix: Array, points: Array) -> Array:

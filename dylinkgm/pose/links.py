@@ -36,7 +36,7 @@ class Links(NamedTuple):
     references: Floats  # (leaders,) the similarity of the nearest model node that got no link
 
     def of(self, chosen: Mask) -> "Links":
-        return Links(self.leaders[chosen], self.targets[chosen], self.ceilings[chosen], self.references[chosen])
+        return Links(*(column.compress(chosen, axis=0) for column in self))
 
 
 class _Leaders(NamedTuple):

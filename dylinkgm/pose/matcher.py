@@ -145,7 +145,7 @@ class PoseMatcher:
                     search.take_out(match.verdict.winner)
             if not has_gained:
                 return
-            search = search.rebound(search.links)
+            search = search.for_the_rest()
             quick = search.quick
 
     def _by_spot(self, quick: list[Candidate]) -> Iterator[list[Candidate]]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.numerics.arrays import Floats, Ints, Mask, Shorts, SignedBytes
+from common.numerics.arrays import Array, Floats, Ints, Mask, Shorts, SignedBytes
 from common.numerics.compiled import kernel
 from common.pose.constellations import DIRECTION, INPUT_CELL, LEVEL, PoseGraph, X, Y
 from common.pose.pyramid import level_starts
@@ -24,9 +24,12 @@ class Scene(NamedTuple):
     shapes: Ints  # (levels, 2): rows and columns of cells
     starts: Ints  # of each level's cells
 
-    def hide(self, nodes: Mask) -> None:
+    def hide(self, nodes: Array) -> None:
         """Another object explains these nodes, so a view that has nodes there is not blamed for their absence."""
         self.grid[self.cells[nodes]] = HIDDEN
+
+    def is_hidden(self, nodes: Array) -> Mask:
+        return np.asarray(self.grid[self.cells[nodes]] == HIDDEN)
 
 
 def scene_of(graph: PoseGraph, labels: SignedBytes, links: Links) -> Scene:

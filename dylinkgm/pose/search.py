@@ -14,7 +14,7 @@ from common.pose.poses import LocalMap, Pose, scale_of
 from common.pose.pyramid import CORNER
 from dylinkgm.pose import colouring, parts
 from dylinkgm.pose.binding import Bindings, bind
-from dylinkgm.pose.footprints import Footprint
+from dylinkgm.pose.footprints import UNIT_SQUARE, Footprint
 from dylinkgm.pose.inverted import InvertedIndex
 from dylinkgm.pose.links import NO_TARGET, Links, link
 from dylinkgm.pose.parameters import Rules
@@ -92,7 +92,7 @@ class Candidate:
         )
 
 
-@dataclass
+@dataclass(frozen=True)
 class Search:
     """One input's links to a model, and their bindings. Each find can be taken out, to search the rest again."""
 
@@ -121,7 +121,7 @@ class Search:
         hopeful = self._hopeful(self.bound)
         return self._weighed(self.bound.views[hopeful], hopeful, self.bound.poses[hopeful], is_final=False)
 
-    def rebound(self, links: Links) -> "Search":
+    def _rebound(self, links: Links) -> "Search":
         """The same search with other links."""
         return replace(self, links=links, bound=bind(links, self.graph.nodes, self.graphs, self.rules.binding))
 
@@ -129,7 +129,7 @@ class Search:
         """The same search with the links to one object alone."""
         is_own = np.array(self.graphs.views.names)[self.graphs.owners[self.links.targets]] == name
         targets = np.where(is_own, self.links.targets, NO_TARGET).astype(np.int32)
-        return self.rebound(self.links._replace(targets=targets))
+        return self._rebound(self.links._replace(targets=targets))
 
     def at_pose_of(self, leader: Candidate) -> list[Candidate]:
         """The views that have the leader's proportions and any links, each put in its place, after a quick round.
@@ -249,11 +249,22 @@ class Search:
         extent = np.array(candidate.extent)
         own = positions(self.graphs.nodes_of(candidate.view)) - CORNER
         found = parts.found(own, self.partners(candidate.view, candidate.pose), extent, self.rules)
+        near = self._within(candidate.pose.carried(UNIT_SQUARE * extent + CORNER))
         to_view = Pose.of(np.linalg.pinv(candidate.pose.matrix))
-        explained = found[parts.of(to_view.carried(self._positions) - CORNER, extent)]
-        self.scene.hide(explained)
-        self.links = self.links.of(~explained[self.links.leaders])
+        in_view = to_view.carried(self._positions[:, near].T) - CORNER
+        self.scene.hide(near[found[parts.of(in_view, extent)]])
+
+    def for_the_rest(self) -> "Search":
+        """Bound again, without the links of the nodes that were taken out."""
+        return self._rebound(self.links.of(~self.scene.is_hidden(self.links.leaders)))
+
+    def _within(self, corners: Array) -> Array:
+        """The input's nodes in the upright rectangle round these points."""
+        (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
+        x, y = self._positions
+        return np.flatnonzero((left <= x) & (x <= right) & (top <= y) & (y <= bottom))
 
     @cached_property
     def _positions(self) -> Array:
-        return positions(self.graph.nodes)
+        """(2, nodes): x and y of the input's."""
+        return np.ascontiguousarray(positions(self.graph.nodes).T)
