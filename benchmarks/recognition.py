@@ -18,13 +18,16 @@ from common.files import images
 from common.files.reading import read_image
 from common.numerics.arrays import Array
 from dylinkgm import Gallery, PoseMethod
-from dylinkgm.pose.parameters import THRESHOLD, Binding, Rules, Weighing
+from dylinkgm.pose.parameters import THRESHOLD, Binding, Looks, Rules, Verification, Weighing
+from dylinkgm.results import Recognition
 from gtvq import Levels
 
 ABLATIONS = {
     "without the colour pattern": PoseMethod(rules=Rules(weighing=Weighing(colour_pattern=0, colour_agreement=0))),
     "without other backdrops": PoseMethod(levels=Levels(other_backdrop=1)),
     "without the bound weight": PoseMethod(rules=Rules(weighing=Weighing(bound=0))),
+    "without refitting": PoseMethod(rules=Rules(verification=Verification(refits=0))),
+    "without closer looks": PoseMethod(looks=Looks(sure=0)),
     "without rail capture": PoseMethod(rules=Rules(binding=Binding(peak=0))),
 }
 
@@ -100,14 +103,15 @@ def ingredients(folder: Path) -> Iterator[Row]:
     """What is lost without each part of the pose method."""
     paths, gallery = suite.images_of(folder), Gallery.enroll(folder / "gallery")
 
-    def row(name: str, answers: list[str | None]) -> Row:
-        return {"set": folder.name, "pose method": name, **_by_condition(paths, answers)}
+    def row(name: str, answers: list[Recognition]) -> Row:
+        best, named = (_by_condition(paths, [getattr(each, key) for each in answers]) for key in ("best", "label"))
+        return {"set": folder.name, "pose method": name, **best, "also named": named["mean"]}
 
-    yield row("whole", [gallery.recognize(path).best for path in paths])
-    yield row("without colour", [gallery.recognize(images.grey(read_image(path))).best for path in paths])
+    yield row("whole", [gallery.recognize(path) for path in paths])
+    yield row("without colour", [gallery.recognize(images.grey(read_image(path))) for path in paths])
     for name, method in ABLATIONS.items():
         changed = Gallery.enroll(folder / "gallery", method)
-        yield row(name, [changed.recognize(path).best for path in paths])
+        yield row(name, [changed.recognize(path) for path in paths])
 
 
 def _pasted(cutout: Array, backdrop: Array, side: int, corner: tuple[Any, Any]) -> Array:

@@ -203,8 +203,8 @@ def _choose_seeds(votes: Votes, starts: Ints, offers: Ints, rules: Binding, seed
         seed = seeds.votes[count] = offers[taken]
         votes.supports[seed] = 0
         for vote in range(starts[view], starts[view + 1]):
-            is_crowded = _agree(votes, seed, vote, rules.spread * rules.crowding, rules.least_cosine)
-            votes.supports[vote] *= single(not is_crowded)
+            is_same_pose = _agree(votes, seed, vote, rules.spread, rules.least_cosine)
+            votes.supports[vote] *= single(not is_same_pose)
         offers[taken] = _best_supported(votes.supports, starts[view], starts[view + 1])
     return len(seeds.views)
 

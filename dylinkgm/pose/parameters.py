@@ -31,7 +31,6 @@ class Binding(Parameters):
     slack: float = option(7.0, "Pixels of its level by which one link's pose may miss a link beside it.", 0, 1000)
     spread: float = option(0.1, "Added to the squared slack for every square pixel between two links.", 0, 100)
     least_cosine: float = option(0.848, "Cosine of the most that agreeing links' turns differ: 32°.", 0.71, 1)
-    crowding: float = option(3.0, "A link that agrees with a seed at this times the spread is no seed.", 1, 100)
     peak: float = option(0.2, "Rail capture's step halfway between the rails (P); 0 switches it off.", 0, 1)
     rise: float = option(2.0, "Factor of that step for a link with support (d1 of Eq. 4.26).", 0, 1000)
     fall: float = option(1.0, "Factor of that step for a link without (d2).", 0, 1000)
@@ -43,9 +42,8 @@ class Verification(Parameters):
     """The second round of links, and the pose that is fitted to them."""
 
     turn_slack: int = option(24, "256ths of a turn by which a partner's direction may be off: 34°.", 0, 127)
-    least_similarity: float = option(0.4, "Similarity that a partner must exceed.", 0, 0.99)
-    straying: float = option(0.006, "Similarity lost for every square point that a partner is out of place.", 0, 1)
-    allowance: float = option(0.05, "Evidence is a link's similarity above its node's reference, plus this.", 0, 1)
+    least_similarity: float = option(0.41, "Similarity that a partner must exceed.", 0, 0.99)
+    allowance: float = option(0.04, "Evidence is a link's similarity above its node's reference, plus this.", 0, 1)
     colour_weight: float = option(0.001, "Similarity lost for a squared difference in chroma.", 0, 1)
     other_colour: float = option(20.0, "The difference in chroma at which a cell counts as half found.", 0.1, 1e6)
     outline_worth: float = option(0.3, "Worth of a cell on the outline, which many objects share.", 0, 1)
@@ -126,13 +124,13 @@ class Twins(Parameters):
 class Naming(Parameters):
     """The score's log odds are the sum of the winner's signs times these weights. Each text names the sign."""
 
-    bias: float = option(-6.3, "Added to the sum.", -100, 100)
+    bias: float = option(-6.45, "Added to the sum.", -100, 100)
     lead: float = option(2.7, "The logarithm of the lead in activity over the next object.", -100, 100)
     coverage: float = option(11.0, "The coverage.", -100, 100)
-    colours: float = option(0.66, "The logarithm of the share of colours that agree; 0 without colour.", -100, 100)
-    slant: float = option(2.8, "The slant. This makes up for the coverage that a slanted view loses.", -100, 100)
-    guessed: float = option(2.6, "1 if the view's outline is a guess, which costs coverage too.", -100, 100)
-    views: float = option(-0.9, "The logarithm of the object's views: each is a chance for a stranger.", -100, 100)
+    colours: float = option(0.7, "The logarithm of the share of colours that agree; 0 without colour.", -100, 100)
+    slant: float = option(3.0, "The slant. This makes up for the coverage that a slanted view loses.", -100, 100)
+    guessed: float = option(2.5, "1 if the view's outline is a guess, which costs coverage too.", -100, 100)
+    views: float = option(-0.85, "The logarithm of the object's views: each is a chance for a stranger.", -100, 100)
     chance: float = option(7.0, "Activity that the next object has at least.", -100, 100)
     grey_chance: float = option(13.0, "The same where there is no colour to speak against it.", -100, 100)
     elsewhere: float = option(21.0, "Activity that it has at most, if it lies elsewhere in the image.", -100, 100)
@@ -181,7 +179,7 @@ class Stability(Parameters):
     side: int = option(220, "Size at which they are compared.", 64, 1024)
     poses: int = option(3, "Poses that are tried for each pair.", 1, 100)
     weaker_pose: float = option(0.4, "Share of the best one's bound weight that a further one needs.", 0, 1)
-    least_similarity: float = option(0.55, "From which a link shows that a cell recurs.", 0, 1)
+    least_similarity: float = option(0.56, "From which a link shows that a cell recurs.", 0, 1)
     full_lead: float = option(0.15, "The lead over that, and over the node's reference, that counts in full.", 0.01, 1)
     blur: float = option(0.04, "Share of the picture's side over which cells are averaged.", 0.001, 1)
     by_chance: float = option(0.15, "The average that unrelated pictures reach.", 0, 1)

@@ -10,19 +10,7 @@ import numpy as np
 from common.numerics.arrays import Floats, Ints, Mask, Shorts, SignedBytes
 from common.numerics.compiled import inlined, single, unsigned
 from common.numerics.nearest import squared_distance
-from common.pose.constellations import (
-    CIRCLE,
-    DIRECTION,
-    INPUT_CELL,
-    LEVEL,
-    ROLE,
-    SAME_CELL,
-    TURN,
-    Subgraphs,
-    X,
-    Y,
-    position,
-)
+from common.pose.constellations import CIRCLE, DIRECTION, INPUT_CELL, LEVEL, ROLE, SAME_CELL, TURN, Subgraphs, position
 from common.pose.index import LABEL_SIZE, UNRELATED
 from common.pose.poses import LocalMap, Pose, level_shift, local_map
 from common.pose.pyramid import on_field
@@ -63,8 +51,6 @@ class _Aims(NamedTuple):
     places: Ints  # in the scene's grid
     widths: Ints  # of the grid at that level
     directions: Ints
-    x: Floats  # in the points of that level's field
-    y: Floats
 
 
 class _Tries(NamedTuple):
@@ -87,7 +73,7 @@ class Pairing(NamedTuple):
         firsts, best, partners = np.empty((3, nodes), np.int32)
         return cls(
             Cells(firsts, best, partners, np.empty(nodes, np.float32), np.empty(nodes, bool)),
-            _Aims(*np.empty((5, nodes), np.int32), *np.empty((2, nodes), np.float32)),
+            _Aims(*np.empty((5, nodes), np.int32)),
             _Tries(*np.empty((2, NEAR * nodes), np.int32)),
         )
 
@@ -102,7 +88,7 @@ def pair(
     for cell in range(cells):
         work.cells.partners[cell] = NO_PARTNER
         work.cells.similarities[cell] = rules.least_similarity
-    _keep_best(scene, model, tries, rules.straying, work)
+    _keep_best(scene, model, tries, work)
     return cells
 
 
@@ -138,8 +124,6 @@ def _aim(scene: Scene, model: ModelNodes, view: int, pose: Pose, stride: int, wo
             work.aims.places[aims] = place
             work.aims.widths[aims] = cols
             work.aims.directions[aims] = _carried_direction(local, model.nodes[node, DIRECTION])
-            work.aims.x[aims] = x
-            work.aims.y[aims] = y
             aims += 1
     return cells, aims
 
@@ -180,16 +164,14 @@ def _list_tries(scene: Scene, aims: _Aims, count: int, slack: int, tries: _Tries
 
 
 @inlined
-def _keep_best(scene: Scene, model: ModelNodes, tries: int, straying: float, work: Pairing) -> None:
-    """Give each cell its best try, by similarity = cosine of the labels − straying · (distance from the aim)²."""
+def _keep_best(scene: Scene, model: ModelNodes, tries: int, work: Pairing) -> None:
+    """Give each cell its best try, by the labels' similarity = 1 − |label − label|² / UNRELATED."""
     cells, aims = work.cells, work.aims
     for index in range(tries):
         aim, partner = unsigned(work.tries.aims[index]), unsigned(work.tries.partners[index])
         node, cell = unsigned(aims.nodes[aim]), unsigned(aims.cells[aim])
         distance = single(squared_distance(scene.labels, partner, model.labels, node, LABEL_SIZE))
-        across = single(scene.nodes[partner, X]) - aims.x[aim]
-        down = single(scene.nodes[partner, Y]) - aims.y[aim]
-        similarity = single(1) - distance / single(UNRELATED) - straying * (across * across + down * down)
+        similarity = single(1) - distance / single(UNRELATED)
         is_better = similarity > cells.similarities[cell]
         cells.nodes[cell] += is_better * (node - cells.nodes[cell])
         cells.partners[cell] += is_better * (partner - cells.partners[cell])

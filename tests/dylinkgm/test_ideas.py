@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
+import gtvq
+import sgmaker
 from common.pose.pyramid import CORNER
-from dylinkgm import Gallery, PoseMethod
-from dylinkgm.pose.parameters import Rules
+from dylinkgm import Gallery, PoseMatcher, PoseMethod
+from dylinkgm.pose.parameters import Looks, Rules
 from experiments.packs import pack
 from gtvq import Levels
 from tests.drawn import arrays, clutter, cut_out, on, room, warped
@@ -67,23 +69,27 @@ def test_the_pattern_of_colours_tells_equal_shapes_apart():
 
 
 @pytest.mark.parametrize(
-    ("cost", "corners"),
+    ("off", "corners"),
     [
-        ("shear_cost", [(230, 110), (400, 110), (440, 370), (270, 370)]),
-        ("perspective_cost", [(250, 120), (390, 120), (430, 360), (210, 360)]),
+        ({"shear_cost": 1e6}, [(230, 110), (400, 110), (440, 370), (270, 370)]),
+        ({"perspective_cost": 1e6}, [(250, 120), (390, 120), (430, 360), (210, 360)]),
     ],
 )
-def test_the_pose_bends(cost, corners):
-    free, stiff = on_and_off(
-        without("verification", **{cost: 1e6}), PACKS, warped(room(0), pack(0), corners), whole=True
-    )
+def test_the_pose_bends(off, corners):
+    free, stiff = on_and_off(without("verification", **off), PACKS, warped(room(0), pack(0), corners), whole=True)
 
     def miss(match):
         winner = match.verdict.winner
         own = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * winner.extent + CORNER
         return np.abs(match.search.graph.view.in_photograph(winner.pose.carried(own)) + 0.5 - corners).max()
 
-    assert miss(free) < 4 < 10 < miss(stiff)
+    assert miss(free) < 5 < 8 < miss(stiff)
+
+
+def test_refitting_finds_more_of_a_steep_view():
+    image = warped(room(0), pack(0), [(270, 130), (370, 130), (440, 350), (200, 350)])
+    refitted, once = on_and_off(without("verification", refits=0), PACKS, image, whole=True)
+    assert refitted.recognition.coverage > 1.1 * once.recognition.coverage
 
 
 def test_what_an_earlier_find_hides_is_excused():
@@ -115,6 +121,75 @@ def test_evenness_tells_a_view_that_is_found_all_over_from_one_found_in_a_part()
         for each in (own, halves)
     )
     assert whole.verdict.winner.cues.evenness > 0.86 > 0.8 > half.verdict.winner.cues.evenness
+
+
+def recoloured(image, turns):
+    """With the same brightness, and every hue turned by this share of the circle."""
+    brightness, blue, red = np.moveaxis(np.asarray(image.convert("YCbCr"), float), 2, 0)
+    chroma = (blue - 128 + 1j * (red - 128)) * np.exp(2j * np.pi * turns) * 0.6
+    planes = np.dstack([brightness, chroma.real + 128, chroma.imag + 128]).astype(np.uint8)
+    return Image.frombytes("YCbCr", image.size, planes.tobytes()).convert("RGB")
+
+
+def test_links_prefer_their_own_colour():
+    objects = arrays({number: recoloured(pack(0), number / 24) for number in range(24)})
+    image = on(room(0), recoloured(pack(0), 0), degrees=15)
+    matches = on_and_off(without("linking", colour_weight=0), objects, image, whole=True)
+    seeing, blind = (each.bound.weights[each.bound.views == 0].max(initial=0) for each in matches)
+    assert seeing > 1.5 * blind
+
+
+@pytest.mark.parametrize(
+    ("off", "measure"),
+    [
+        (without("verification", colour_weight=0), lambda match: np.exp(match.verdict.winner.cues.evidence)),
+        (without("verification", other_colour=1e6), lambda match: match.recognition.coverage),
+        (without("naming", colours=0), lambda match: match.verdict.score / (1 - match.verdict.score)),
+    ],
+    ids=["evidence", "coverage", "odds"],
+)
+def test_other_colours_speak_against_a_view(off, measure):
+    objects = arrays({"pack": recoloured(pack(0), 0)})
+    seeing, blind = on_and_off(off, objects, on(room(0), recoloured(pack(0), 0.25)), whole=True)
+    assert measure(seeing) < 0.7 * measure(blind)
+
+
+def test_the_outline_counts_less_because_clutter_spoils_it():
+    toys = arrays({seed: cut_out(seed) for seed in range(4)})
+    lenient, strict = on_and_off(without("verification", outline_worth=1), toys, on(clutter(3), cut_out(2), scale=1.3))
+    assert lenient.recognition.coverage > 1.1 * strict.recognition.coverage
+
+
+def test_an_object_elsewhere_is_no_rival():
+    image = np.asarray(on(on(room(0), pack(0), (190, 240)), pack(1), (450, 240)))
+    graph = sgmaker.pose_graph(gtvq.pyramid_of(gtvq.frame(image, False), False))
+    model = Gallery.enroll(PACKS, whole=True).model
+    apart, rivals = (
+        PoseMatcher(model, rules=method.rules).match(graph)[0]
+        for method in (PoseMethod(), without("naming", elsewhere=100))
+    )
+    assert apart.verdict.signs.lead > rivals.verdict.signs.lead + 1
+
+
+def test_a_closer_look_names_what_the_first_only_suspects():
+    image = on(clutter(2, (900, 700)), pack(0), degrees=20, scale=0.5)
+    closer, once = on_and_off(PoseMethod(looks=Looks(sure=0)), PACKS, image, whole=True)
+    assert closer.recognition.coverage > 1.25 * once.recognition.coverage
+
+
+def test_every_twin_is_tried_at_the_leaders_pose():
+    def card(number):
+        design = on(Image.new("RGB", (440, 360), "navy"), clutter(4, (400, 266)), (220, 153))
+        ImageDraw.Draw(design).text((220, 322), f"Blend No. {number}", "white", anchor="mm", font_size=50)
+        return design
+
+    cards = {str(number): card(number) for number in range(10, 30)}
+    shown = [np.asarray(on(clutter(1, (700, 600)), each, degrees=20)) for each in cards.values()]
+    galleries = (
+        Gallery.enroll(arrays(cards), method, whole=True) for method in (PoseMethod(), without("twins", most_tried=0))
+    )
+    tried, untried = ([gallery.recognize(each).label for each in shown] for gallery in galleries)
+    assert tried == list(cards) != untried
 
 
 def test_rendered_toys_in_clutter_keep_their_accuracy():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from common.numerics.compiled import kernel
 from common.parameters import for_kernels
-from common.pose.constellations import COLUMNS, DIRECTION, LEADING, ROLE, X, Y
+from common.pose.constellations import COLUMNS, DIRECTION, LEADING, LEVEL, ROLE, X, Y
 from common.pose.poses import Pose
 from dylinkgm import Gallery
 from dylinkgm.pose import binding, colouring, geometry, inverted, links, partners, twins, verification
@@ -56,6 +56,16 @@ def test_binding_is_rail_capture_round_the_best_supported_link(gallery, seed):
     np.testing.assert_allclose(pairs.x + 1j * pairs.y, matching.places(nodes[cluster]), atol=1e-3)
     expected = matching.captured(agrees[np.ix_(cluster, cluster)], ceilings[cluster], rules)
     np.testing.assert_allclose(shares[-1], expected, atol=1e-4)
+
+
+def test_a_lone_link_gives_the_pose_that_it_implies(gallery):
+    graphs = gallery.model.graphs
+    node = graphs.nodes[:1].copy()
+    node[:, [LEVEL, DIRECTION]] += np.array([2, 64], np.int16)
+    only = np.zeros((1, 1), np.int32)
+    planted = links.Links(only[0], only, np.ones((1, 1), np.float32), np.zeros(1, np.float32))
+    pose = Pose(*binding.bind(planted, node, graphs, Binding()).poses[0])
+    assert (pose.xu, pose.xv, pose.yu, pose.yv) == pytest.approx((0, -2, 2, 0), abs=1e-3)
 
 
 def planted_pairs(pose, seed, count=40):

@@ -30,6 +30,17 @@ def test_one_threshold_serves_a_gallery_of_any_size(count):
     ] * 4
 
 
+def test_the_score_is_the_manuals_formula():
+    gallery = Gallery.enroll(arrays({"toy": [on(room(turn), cut_out(1, turn), scale=1.5) for turn in (0, 170)]}))
+    (match,) = gallery.matches(np.asarray(on(room(5), cut_out(1, 20), scale=1.3)))
+    cues, signs = match.verdict.winner.cues, match.verdict.signs
+    activity = np.dot(cues, [3.1, -0.8, 1.5, 4, 9.8, 1.2])
+    assert (signs.guessed, signs.views) == (1, np.log(2))
+    terms = [1, np.log(activity - 7 + 2), match.recognition.coverage, cues.colour_agreement, signs.slant, 1, np.log(2)]
+    log_odds = np.dot(terms, [-6.45, 2.7, 11, 0.7, 3, 2.5, -0.85])
+    assert np.log(match.verdict.score / (1 - match.verdict.score)) == pytest.approx(log_odds, abs=0.01)
+
+
 def test_best_does_not_depend_on_the_threshold(packs):
     image = on(on(room(0), pack(1), (180, 240), scale=0.5), pack(2), (420, 240))
     answers = [answer(packs, image, threshold=each) for each in (0, 0.5, 1)]

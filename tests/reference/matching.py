@@ -98,8 +98,7 @@ def _partners(scene, node, label, pose, level, rules):
     cells = np.floor((np.array([on_field.real, on_field.imag]) + 0.5) / 2)
     near = (np.abs(scene.nodes[:, [X, Y]] // 2 - cells) <= 1).all(axis=1) & (scene.nodes[:, LEVEL] == level)
     for partner in np.flatnonzero(near & (np.abs(turns) <= rules.turn_slack)):
-        astray = abs(complex(*scene.nodes[partner, [X, Y]]) - on_field) ** 2
-        yield similarities(label, scene.labels[partner]) - rules.straying * astray, partner
+        yield similarities(label, scene.labels[partner]), partner
 
 
 def regression(seen, own, rules):
