@@ -3,7 +3,9 @@
 import os
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,36 +13,49 @@ from common.batch import Batch
 from common.errors import DylinkError
 from common.files.discovery import Found, discover
 from common.files.reading import ImageLike
-from common.numerics.arrays import Floats
-from relational.alignment import TIE, Relation, Shape, relation
-from relational.invariants import distance, features_of
+from common.numerics.arrays import Array
+from relational.alignment import FITTING
+from relational.invariants import distance
 from relational.parameters import Comparison, Preparation
-from relational.preparation import prepare
+from relational.relations import Description, Match, Relation, descriptions
 
-CLOSE_CALL = 2.0  # an example is aligned too if its Γ is within this many times the nearest one's distance
-CONVINCING = 0.9  # until one aligns this well, further examples are tried in the order of their Γ
+CLOSE_CALL = 2.0  # an example is always tried if its Γ is within this many times the nearest one's distance
+CONVINCING = 0.65  # until one's activity is this similar, further examples are tried in the order of their Γ
 MOST_TRIED = 100
+CONTENDING = 0.7  # of the best similarity of activity: an example that reaches this is always aligned
+UPRIGHT = 45  # degrees
 
 
 @dataclass(frozen=True)
 class Example:
+    """One way to read an image of a class."""
+
     name: str
     source: str
-    shape: Shape
-    gamma: Floats  # normalised
+    description: Description
 
 
 @dataclass(frozen=True)
 class Classification:
+    """The class of a pattern, and how its example lies against it."""
+
     best: str
-    example: str
+    example: str  # the file
     relation: Relation  # of the example to the pattern
-    nearest: str  # by Γ alone
+    nearest: str  # the class by Γ alone
     distance: float  # the root mean square difference in Γ/max(Γ) from `example`
 
 
+class _Trial(NamedTuple):
+    example: Example
+    match: Match
+
+
 class Examples:
-    """A folder of examples: a subfolder is a class, and so is an image at the top."""
+    """A folder of examples: a subfolder is a class, and so is an image at the top.
+
+    `kind` is one of the choices of `Preparation`. Without `refine` no pattern is laid on another, as in the paper.
+    """
 
     def __init__(
         self,
@@ -48,33 +63,57 @@ class Examples:
         kind: str = Preparation.prepare,
         comparison: Comparison = Comparison(),
         batch: Batch | None = None,
+        *,
+        refine: bool = True,
     ) -> None:
-        self.kind, self.comparison = kind, comparison
+        self.kind, self.comparison, self.refine = kind, comparison, refine
         found = list(discover([Path(folder)]))
-        self.examples = list((batch or Batch()).map(partial(_example, kind, comparison), found, "examples"))
+        read = (batch or Batch()).map(partial(_examples, kind, comparison), found, "examples")
+        self.examples = list(chain.from_iterable(read))
         if not self.examples:
             raise DylinkError(f"{folder}: holds no usable example")
+        self._gammas = np.array([each.description.gamma for each in self.examples])
 
     def classify(self, image: ImageLike) -> Classification:
-        """Γ is blind to turns, so of examples that fit alike, as 6 and 9 do, the least turned one wins."""
-        pattern = prepare(image, self.kind, self.comparison.plane)
-        shape, gamma = Shape(pattern), features_of(pattern.values, self.comparison).normalised
-        distances = distance(np.array([each.gamma for each in self.examples]), gamma)
-        order, best = np.argsort(distances, kind="stable").tolist(), 0.0
-        tried: dict[int, Relation] = {}
-        for index in order[:MOST_TRIED]:
-            if best >= CONVINCING and distances[index] > CLOSE_CALL * distances[order[0]] + 0.01:
+        """The class of an image file or array. Of examples that fit alike, as 6 and 9 do, an upright one wins."""
+        probes = descriptions(image, self.kind, self.comparison)
+        distances = [distance(self._gammas, probe.gamma) for probe in probes]
+        trials = list(chain.from_iterable(map(self._by_activity, probes, distances)))
+        example, match = _winner(_refined(trials) if self.refine else trials)
+        nearest = self.examples[int(distances[0].argmin())]
+        return Classification(example.name, example.source, match.relation, nearest.name, match.distance)
+
+    def _by_activity(self, probe: Description, distances: Array) -> list[_Trial]:
+        """The examples in the order of their Γ, until one convinces and the rest are far."""
+        trials, best = [], 0.0
+        close = CLOSE_CALL * distances.min() + 0.01
+        for index in np.argsort(distances, kind="stable")[:MOST_TRIED].tolist():
+            if best >= CONVINCING and distances[index] > close:
                 break
-            tried[index] = relation(self.examples[index].shape, shape)
-            best = max(best, tried[index].similarity)
-        alike = [index for index, each in tried.items() if each.similarity >= best - TIE]
-        index = min(alike, key=lambda index: (abs(tried[index].angle) > 45, -tried[index].similarity))
-        chosen = self.examples[index]
-        return Classification(
-            chosen.name, chosen.source, tried[index], self.examples[order[0]].name, round(float(distances[index]), 4)
-        )
+            match = Match.of(self.examples[index].description, probe)
+            trials.append(_Trial(self.examples[index], match))
+            best = max(best, match.fits.best)
+        return trials
 
 
-def _example(kind: str, comparison: Comparison, found: Found) -> Example:
-    pattern = prepare(found.path, kind, comparison.plane)
-    return Example(found.name, found.source, Shape(pattern), features_of(pattern.values, comparison).normalised)
+def _refined(trials: list[_Trial]) -> list[_Trial]:
+    """Aligned in the order of their activity's similarity, until one fits and the rest trail."""
+    ranked = sorted(trials, key=lambda each: each.match.fits.best, reverse=True)
+    contending = CONTENDING * ranked[0].match.fits.best
+    refined, best = [], 0.0
+    for example, match in ranked:
+        if best >= FITTING and match.fits.best < contending:
+            break
+        refined.append(_Trial(example, match.refined()))
+        best = max(best, refined[-1].match.fits.best)
+    return refined
+
+
+def _winner(trials: list[_Trial]) -> _Trial:
+    best = max(each.match.fits.best for each in trials)
+    alike = [each for each in trials if each.match.fits.best >= best - each.match.tie]
+    return max(alike, key=lambda each: (abs(each.match.relation.angle) <= UPRIGHT, each.match.fits.best))
+
+
+def _examples(kind: str, comparison: Comparison, found: Found) -> list[Example]:
+    return [Example(found.name, found.source, each) for each in descriptions(found.path, kind, comparison)]

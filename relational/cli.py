@@ -18,6 +18,12 @@ IDLE_FOR_SYMMETRY = "preset", "rotations", "scales", "smallest", "largest", "shi
 
 main = cli.program("relational", "Transformation-invariant features by comparing a pattern with itself.")
 
+refine_option = click.option(
+    "--refine/--no-refine",
+    default=True,
+    help="Lay one pattern on the other. Without it the answer comes from their activity alone, as in the paper.",
+)
+
 
 def pattern_options(command: cli.Command) -> cli.Command:
     """The command gets the `kind` of preparation and the `comparison`. Options that are given override the preset."""
@@ -63,36 +69,37 @@ def features(inputs: tuple[Path, ...], out: Path, kind: str, comparison: Compari
 @main.command()
 @click.argument("first", metavar="A", type=cli.PATH)
 @click.argument("second", metavar="B", type=cli.PATH)
+@refine_option
 @cli.format_option
 @pattern_options
 @cli.shared_options
-def compare(first: Path, second: Path, format: str, kind: str, comparison: Comparison, batch: "Batch") -> None:
+def compare(first: Path, second: Path, refine: bool, format: str, kind: str, comparison: Comparison, batch: "Batch") -> None:
     """How alike two patterns are, and how A is turned, scaled and shifted to become B."""
     from common.files.discovery import Found
-    from relational import jobs
+    from relational import jobs, relations
 
     found = [Found(path, path, path.stem) for path in (first, second)]
-    patterns = list(batch.map(functools.partial(jobs.pattern, kind, comparison), found))
-    if len(patterns) == len(found):
-        console.print_rows(
-            [{"a": str(first), "b": str(second), **jobs.comparison_row(patterns[0], patterns[1], comparison)}], format
-        )
+    described = list(batch.map(functools.partial(jobs.described, kind, comparison), found))
+    if len(described) == len(found):
+        match = relations.best_match(described[0], described[1], refine)
+        console.print_rows([{"a": str(first), "b": str(second), **jobs.match_row(match)}], format)
 
 
 @main.command()
 @click.argument("examples", type=cli.PATH)
 @cli.inputs_argument("IMAGE")
+@refine_option
 @cli.format_option
 @pattern_options
 @cli.shared_options
 def classify(
-    examples: Path, inputs: tuple[Path, ...], format: str, kind: str, comparison: Comparison, batch: "Batch"
+    examples: Path, inputs: tuple[Path, ...], refine: bool, format: str, kind: str, comparison: Comparison, batch: "Batch"
 ) -> None:
     """Name each image after a folder of examples, where a subfolder or an image at the top is a class."""
     from common.files.discovery import discover
     from relational import classification, jobs
 
-    known = classification.Examples(examples, kind, comparison, batch)
+    known = classification.Examples(examples, kind, comparison, batch, refine=refine)
     rows = batch.map(functools.partial(jobs.classification, known), discover(inputs), "images")
     console.print_rows(rows, format, ("example", "nearest"))
 

@@ -1,8 +1,9 @@
 """The invariant feature vector Γ, and sections through Δ, A and B."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from scipy import ndimage
@@ -19,9 +20,35 @@ STANDING_OUT = 0.25  # and it must lie this far from the worst turn towards the 
 HIGHEST_ORDER = 12
 
 
+class Compared(NamedTuple):
+    """One transformation of a pattern, and the activity that the pattern's details give against it."""
+
+    version: Transformed  # t_i
+    beta: Section
+
+
+class AutoComparison:
+    """A pattern on its plane, compared with transformed versions of itself."""
+
+    def __init__(self, plane: Floats, comparison: Comparison) -> None:
+        self.plane, self.comparison = plane, comparison
+        self._comparator = Comparator(*details(plane, comparison), comparison.comparator)
+
+    def at(self, degrees: float, scale: float) -> Compared:
+        """With β for every shift."""
+        version = transformed(self.plane, degrees, scale)
+        return Compared(version, self._comparator.activity(version))
+
+    def gamma(self, known: Mapping[tuple[float, float], Compared]) -> Floats:
+        """γ_i = max_j β_ij. Transformations that are `known`, by degrees and scale, are not compared again."""
+        compared = (known.get(each) or self.at(*each) for each in self.comparison.transformations)
+        step = self.comparison.shift_step
+        return np.array([each.beta.every(step).values.max(initial=0) for each in compared], np.float32)
+
+
 @dataclass(frozen=True)
 class Features(Record):
-    """Sections are computed when asked for, so the file holds only the pattern and Γ."""
+    """A pattern and its Γ, which is what a file holds. Sections are computed when they are asked for."""
 
     kind: ClassVar[str] = "relational features"
     name: str
@@ -38,6 +65,7 @@ class Features(Record):
             raise ValueError("the arrays do not fit the parameters")
 
     def validate(self) -> None:
+        """Raise a ValueError if the arrays of a file are damaged."""
         check_shapes(*((each, (len(self.gamma),)) for each in (self.angles, self.scales, self.gamma)))
         check_range(self.pattern, 0, 1e12)
         if not self.pattern.any():
@@ -46,25 +74,28 @@ class Features(Record):
     @property
     def normalised(self) -> Floats:
         """Γ/max(Γ)."""
-        return np.asarray(self.gamma / max(self.gamma.max(), 1e-30), np.float32)
+        return normalised(self.gamma)
 
     @cached_property
     def symmetry(self) -> int:
+        """The order of the pattern's rotational symmetry, up to 12: 1 for none, 0 for a ring's."""
         return symmetry_of(self.pattern, self.comparison)
 
     def delta(self, transformation: int, window: int) -> Section:
-        """δ_ijk over the shifts j. Windows are numbered row by row."""
+        """δ_ijk over the shifts j. Windows are numbered row by row, the largest first."""
         return self._one(window).delta(self.version(transformation)).every(self.comparison.shift_step)
 
     def alpha(self, transformation: int, window: int) -> Section:
+        """α_ijk over the shifts j: what the threshold leaves of τ_i − δ_ijk."""
         return self._one(window).activity(self.version(transformation)).every(self.comparison.shift_step)
 
     def beta(self, transformation: int) -> Section:
+        """β_ij over the shifts j: the sum of α over the windows."""
         comparator = Comparator(*details(self.pattern, self.comparison), self.comparison.comparator)
         return comparator.activity(self.version(transformation)).every(self.comparison.shift_step)
 
     def version(self, transformation: int) -> Transformed:
-        """t_i."""
+        """t_i: the pattern under this transformation."""
         _check("transformation", transformation, len(self.gamma))
         return transformed(self.pattern, *self.comparison.transformations[transformation])
 
@@ -74,6 +105,7 @@ class Features(Record):
         return Comparator(values[[window]], corners[[window]], self.comparison.comparator)
 
     def summary(self) -> dict[str, Any]:
+        """The facts that `info` prints."""
         return {
             "object": self.name,
             "transformations": len(self.gamma),
@@ -89,8 +121,8 @@ def symmetry_of(plane: Floats, comparison: Comparison) -> int:
     It is read from γ at the very turns that each order needs, which the rotations may not include.
     """
     pattern = ndimage.gaussian_filter(plane, 1.0, truncate=2)  # or half a pixel would break a symmetry
-    comparator = Comparator(*details(pattern, comparison), comparison.comparator)
-    gamma = cache(lambda turn: comparator.activity(transformed(pattern, 360 * turn, 1)).values.max())
+    itself = AutoComparison(pattern, comparison)
+    gamma = cache(lambda turn: itself.at(360 * turn, 1).beta.values.max())
     kept = {
         order: min(gamma(step / order) for step in range(1, order // 2 + 1)) / gamma(0)
         for order in range(2, HIGHEST_ORDER + 1)
@@ -101,12 +133,18 @@ def symmetry_of(plane: Floats, comparison: Comparison) -> int:
     return 0 if least >= SYMMETRIC and highest <= 4 else highest  # the pixel grid favours a ring's quarter turns
 
 
+def normalised(gamma: Floats) -> Floats:
+    """Γ/max(Γ)."""
+    return np.asarray(gamma / max(gamma.max(), 1e-30), np.float32)
+
+
 def distance(first: Array, second: Array) -> Array:
     """The root mean square difference between normalised Γs, along the last axis."""
     return np.asarray(np.sqrt(np.mean((first - second) ** 2, axis=-1)))
 
 
 def symmetry_in_words(order: int) -> str:
+    """An order as `symmetry` prints it."""
     return {0: "circular", 1: "none"}.get(order, f"{order}-fold")
 
 
@@ -116,16 +154,13 @@ def _check(noun: str, index: int, count: int) -> None:
 
 
 def features(pattern: Array, preset: str = DEFAULT_PRESET, **options: Any) -> Features:
-    """Of a prepared, non-negative outline array. The options are the fields of `Comparison`."""
+    """The invariant features of a prepared, non-negative outline array. The options are the fields of `Comparison`."""
     return features_of(pattern, Comparison.of(preset, **options))
 
 
 def features_of(pattern: Array, comparison: Comparison, name: str = "") -> Features:
+    """As `features`, with the parameters in one record."""
     plane, _ = on_plane(pattern, comparison.plane)
-    comparator = Comparator(*details(plane, comparison), comparison.comparator)
-    gamma = [
-        comparator.activity(transformed(plane, *each)).every(comparison.shift_step).values.max(initial=0)
-        for each in comparison.transformations
-    ]
+    gamma = AutoComparison(plane, comparison).gamma(known={})
     angles, scales = np.array(comparison.transformations, np.float32).T.copy()
-    return Features(name, comparison, plane, angles, scales, np.array(gamma, np.float32))
+    return Features(name, comparison, plane, angles, scales, gamma)

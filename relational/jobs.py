@@ -9,11 +9,11 @@ from typing import Any
 from common.files.atomic import replacing_document
 from common.files.discovery import Found
 from common.shell import console
-from relational.alignment import Shape, relation
 from relational.classification import Examples
-from relational.invariants import Features, distance, features_of, symmetry_in_words, symmetry_of
+from relational.invariants import Features, features_of, symmetry_in_words, symmetry_of
 from relational.parameters import Comparison
 from relational.preparation import Pattern, prepare
+from relational.relations import Description, Match, descriptions
 
 COLUMNS = ["image", "object"]
 
@@ -52,9 +52,12 @@ def symmetry(kind: str, comparison: Comparison, found: Found) -> dict[str, Any]:
     return {"image": str(found), "symmetry": symmetry_in_words(order), "order": order}
 
 
-def comparison_row(first: Pattern, second: Pattern, comparison: Comparison) -> dict[str, Any]:
-    a, b = (features_of(each.values, comparison).normalised for each in (first, second))
-    return {**vars(relation(Shape(first), Shape(second))), "distance": round(float(distance(a, b)), 4)}
+def described(kind: str, comparison: Comparison, found: Found) -> list[Description]:
+    return descriptions(found.path, kind, comparison)
+
+
+def match_row(match: Match) -> dict[str, Any]:
+    return {**vars(match.relation), "distance": match.distance}
 
 
 def classification(examples: Examples, found: Found) -> dict[str, Any]:

@@ -53,6 +53,12 @@ class Transformed:
     values: Floats
     corner: Array  # of the canvas, in the plane's (row, col)
     centre: Array  # where the pattern's centre lies on the canvas
+    pivot: Array  # and where it lay on the plane
+    matrix: Array  # that turned and zoomed it
+
+    def carried(self, point: Array) -> Array:
+        """Where a (row, col) of the pattern has come to lie on the plane."""
+        return np.asarray(self.corner + self.centre + self.matrix @ (point - self.pivot))
 
 
 def transformed(pattern: Floats, degrees: float, scale: float) -> Transformed:
@@ -73,7 +79,7 @@ def transformed(pattern: Floats, degrees: float, scale: float) -> Transformed:
     values = ndimage.affine_transform(
         content, back, (size - 1) / 2 - back @ centre, tuple(shape), order=1, mode="grid-constant"
     )
-    return Transformed(values, first + (size - shape) // 2, centre)
+    return Transformed(values, first + (size - shape) // 2, centre, first + (size - 1) / 2, turning(degrees, scale))
 
 
 def window_profile(comparison: Comparison) -> Floats:
