@@ -73,7 +73,9 @@ def features(inputs: tuple[Path, ...], out: Path, kind: str, comparison: Compari
 @cli.format_option
 @pattern_options
 @cli.shared_options
-def compare(first: Path, second: Path, refine: bool, format: str, kind: str, comparison: Comparison, batch: "Batch") -> None:
+def compare(
+    first: Path, second: Path, refine: bool, format: str, kind: str, comparison: Comparison, batch: "Batch"
+) -> None:
     """How alike two patterns are, and how A is turned, scaled and shifted to become B."""
     from common.files.discovery import Found
     from relational import jobs, relations
@@ -93,7 +95,13 @@ def compare(first: Path, second: Path, refine: bool, format: str, kind: str, com
 @pattern_options
 @cli.shared_options
 def classify(
-    examples: Path, inputs: tuple[Path, ...], refine: bool, format: str, kind: str, comparison: Comparison, batch: "Batch"
+    examples: Path,
+    inputs: tuple[Path, ...],
+    refine: bool,
+    format: str,
+    kind: str,
+    comparison: Comparison,
+    batch: "Batch",
 ) -> None:
     """Name each image after a folder of examples, where a subfolder or an image at the top is a class."""
     from common.files.discovery import discover
@@ -127,7 +135,9 @@ cli.add_info(main, ["relational.invariants:Features"])
 
 @main.command()
 @click.option("-i", "--transformation", type=int, help="The transformation of a section.  [default: the identity]")
-@click.option("-k", "--window", type=int, help="The window of a section, row by row.  [default: the fullest]")
+@click.option(
+    "-k", "--window", type=int, help="The window of a section: row by row, the largest first.  [default: the fullest]"
+)
 @cli.show_options("overview", "gamma", "delta", "alpha", "beta")
 def show(
     file: Path, out: Path, what: str | None, transformation: int | None, window: int | None, batch: "Batch"

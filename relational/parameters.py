@@ -1,7 +1,8 @@
 """The comparison's parameters, with the values of the paper's digital experiment."""
 
+import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from common.errors import ParameterError
 from common.parameters import Parameters, option, unless
@@ -12,8 +13,17 @@ DEFAULT_PRESET = "digital"
 PRESETS: dict[str, dict[str, Any]] = {DEFAULT_PRESET: {}, "optical": {"rotations": 20, "scales": 10}}
 
 
+class Grid(NamedTuple):
+    """The windows of one size."""
+
+    side: int
+    corners: range  # where they start, along each axis
+
+
 @dataclass(frozen=True)
 class Comparison(Parameters):
+    """How a pattern is compared with itself: its transformations, windows, shifts and comparator."""
+
     plane: int = option(64, "Side of the input plane, in pixels.", 2, 512)
     rotations: int = option(24, "Rotations in a full turn.", 1, 3600)
     scales: int = option(1, "Scales, evenly spaced; 1 means no zoom.", 1, 100)
@@ -26,34 +36,53 @@ class Comparison(Parameters):
     comparator: str = option(
         "absolute", "Absolute difference, squared difference or product.", choices=("absolute", "squared", "product")
     )
+    window_sizes: int = option(1, "Sizes of window; each further one has half the side and half the stride.", 1, 4)
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.window > self.plane:
             raise ParameterError(f"--window must not exceed the plane's side, {self.plane}")
+        if 0 < self.window < 2**self.window_sizes and self.window_sizes > 1:
+            raise ParameterError(f"{self.window_sizes} sizes need a --window of at least {2**self.window_sizes}")
         if self.smallest > self.largest:
             raise ParameterError("--smallest must not exceed --largest")
         if (count := self.rotations * self.scales) > MAX_TRANSFORMATIONS:
             raise ParameterError(f"{count:,} transformations are more than the limit of {MAX_TRANSFORMATIONS:,}")
-        if (count := len(self.corners) ** 2) > MAX_WINDOWS:
+        if (count := self.windows) > MAX_WINDOWS:
             raise ParameterError(f"{count:,} windows are more than the limit of {MAX_WINDOWS:,}")
 
     def idle(self) -> dict[str, str]:
-        return unless(self.scales > 1, "with one scale", "smallest", "largest") | unless(
-            self.window, "with --window 0", "stride", "profile"
-        )
+        """The fields that have no effect, given the others; each with the reason."""
+        of_scales = unless(self.scales > 1, "with one scale", "smallest", "largest")
+        return of_scales | unless(self.window, "with --window 0", "stride", "profile", "window_sizes")
 
     @classmethod
     def of(cls, preset: str = DEFAULT_PRESET, **options: Any) -> "Comparison":
+        """One of the paper's experiments, "digital" or "optical", with these fields changed."""
         if preset not in PRESETS:
             raise ParameterError(f"the preset must be one of {', '.join(PRESETS)}, not {preset}")
         return cls(**PRESETS[preset] | options)
 
     @property
     def corners(self) -> range:
-        """Where the windows start along each axis. What is left over is shared between the two ends."""
-        spare = self.plane - (self.window or self.plane)
-        return range(spare % self.stride // 2, spare + 1, self.stride)
+        """Where the largest windows start along each axis."""
+        return self.grids[0].corners
+
+    @property
+    def grids(self) -> list[Grid]:
+        """The windows of each size, the largest first. What a stride leaves over is shared between the two ends."""
+        grids = []
+        for halvings in range(self.window_sizes if self.window else 1):
+            side = (self.window or self.plane) // 2**halvings
+            stride = math.ceil(self.stride / 2**halvings)
+            spare = self.plane - side
+            grids.append(Grid(side, range(spare % stride // 2, spare + 1, stride)))
+        return grids
+
+    @property
+    def windows(self) -> int:
+        """How many there are, of all sizes."""
+        return sum(len(grid.corners) ** 2 for grid in self.grids)
 
     @property
     def transformations(self) -> list[tuple[float, float]]:
@@ -64,7 +93,23 @@ class Comparison(Parameters):
 
 
 @dataclass(frozen=True)
+class StoredComparison(Comparison):
+    """A comparison as it is read from a file. The store lets a field be absent only if its default is None."""
+
+    window_sizes: int = None  # type: ignore[assignment]
+
+    def __post_init__(self) -> None:
+        """It is checked when it is completed."""
+
+    def completed(self) -> Comparison:
+        """With the default for each field that an earlier release did not write."""
+        return Comparison(**{name: value for name, value in vars(self).items() if value is not None})
+
+
+@dataclass(frozen=True)
 class Preparation(Parameters):
+    """How an image becomes a pattern."""
+
     prepare: str = option(
         "auto",
         "What the image shows; none takes it as the pattern, light on dark, at its own size.",

@@ -11,7 +11,7 @@ from common.drawing import figures
 from common.shell.show import Drawings
 from relational.comparators import Section
 from relational.invariants import Features
-from relational.transformations import details
+from relational.transformations import details, windows
 
 SECTIONS = {"delta": "Δ", "alpha": "A", "beta": "B"}
 
@@ -23,7 +23,7 @@ def drawings(transformation: int | None = None, window: int | None = None) -> Dr
 
 
 def _figure(transformation: int | None, window: int | None, subjects: tuple[str, ...], features: Features) -> Figure:
-    values, corners = details(features.pattern, features.comparison)
+    values, _ = details(features.pattern, features.comparison)
     i = int((np.abs(features.scales - 1) + features.angles).argmin()) if transformation is None else transformation
     k = int(values.sum(axis=(1, 2)).argmax()) if window is None else window
     figure, (first, *others) = figures.panels(1, len(subjects) + 1, 2.9, 2.8, features.name)
@@ -38,8 +38,8 @@ def _figure(transformation: int | None, window: int | None, subjects: tuple[str,
         )
         draw_section(axes, section, title, features.comparison.shift_step)
     if {"delta", "alpha"} & set(subjects):
-        side = values.shape[1]
-        first.add_patch(Rectangle(tuple(corners[k, ::-1] - 0.5), side, side, fill=False, color=figures.ORANGE))
+        row, col, side = windows(features.comparison)[k]
+        first.add_patch(Rectangle((col - 0.5, row - 0.5), side, side, fill=False, color=figures.ORANGE))
     return figure
 
 

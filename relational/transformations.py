@@ -82,17 +82,25 @@ def transformed(pattern: Floats, degrees: float, scale: float) -> Transformed:
     return Transformed(values, first + (size - shape) // 2, centre, first + (size - 1) / 2, turning(degrees, scale))
 
 
-def window_profile(comparison: Comparison) -> Floats:
-    side = comparison.window or comparison.plane
+def window_profile(comparison: Comparison, side: int) -> Floats:
+    """The (side, side) weights of a window."""
     x = (np.arange(side) + 0.5) / side - 0.5
     profiles = {"flat": np.ones(side), "hann": np.cos(math.pi * x) ** 2, "gaussian": np.exp(-8 * x**2)}
     weights = profiles[comparison.profile if comparison.window else "flat"]
     return np.outer(weights, weights).astype(np.float32)
 
 
+def windows(comparison: Comparison) -> Array:
+    """(windows, 3): each one's first row, first column and side. Those of one size follow each other row by row."""
+    return np.array([(row, col, side) for side, corners in comparison.grids for row in corners for col in corners])
+
+
 def details(pattern: Floats, comparison: Comparison) -> tuple[Floats, Array]:
-    """w_k, row by row: (windows, side, side) values, and each window's first (row, col)."""
-    profile, at = window_profile(comparison), np.array(comparison.corners)
-    corners = np.stack(np.meshgrid(at, at, indexing="ij"), axis=-1).reshape(-1, 2)
-    windows = np.lib.stride_tricks.sliding_window_view(pattern, profile.shape)
-    return windows[corners[:, 0], corners[:, 1]] * profile, corners
+    """w_k: (windows, side, side) values, and each window's first (row, col). Smaller ones are filled up with zeros."""
+    places, largest = windows(comparison), comparison.grids[0].side
+    values = np.zeros((len(places), largest, largest), np.float32)
+    for side, _ in comparison.grids:
+        has_side = places[:, 2] == side
+        cut = np.lib.stride_tricks.sliding_window_view(pattern, (side, side))[places[has_side, 0], places[has_side, 1]]
+        values[has_side, :side, :side] = cut * window_profile(comparison, side)
+    return values, places[:, :2]
