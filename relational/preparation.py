@@ -122,9 +122,12 @@ class _Figure:
         is_near_ink = ndimage.maximum_filter(without_specks(contrast > VISIBLE), 3)
         smooth = self._at_working_size(contrast * is_near_ink, blur=max(1.0, 0.4 * self._zoom))
         heights = ndimage.maximum_filter(smooth, 2 * math.ceil(max(3, 1.5 * self._zoom)) + 1)
-        faintest = 0.5 * VISIBLE * min(self._zoom, 1) / math.sqrt(2 * math.pi)
+        faintest = 0.5 * VISIBLE * min(self._zoom, 1) / math.sqrt(2 * math.pi)  # half a faint hairline's height
         is_ink: Mask = smooth > np.maximum(heights / 2, faintest)
-        return Strokes.of(np.pad(is_ink[1:-1, 1:-1], 1))
+        is_ink[[0, -1]] = is_ink[:, [0, -1]] = False  # every stroke needs two banks
+        if not is_ink.any():
+            raise DylinkError("the pattern is empty")
+        return Strokes.of(is_ink)
 
     def _at_working_size(self, values: Floats, blur: float) -> Floats:
         shape = np.ceil(np.array(values.shape) * self._zoom).astype(int)
@@ -158,4 +161,4 @@ def _drawn(ink: Raster, plane: int) -> Pattern:
     values = _resampled(np.pad(ink.values, spare), zoom, corner + spare, np.array([plane, plane]), LINE, "constant")
     height = np.percentile(values, 60, weights=values, method="inverted_cdf")
     lines = ((values / height - FAINT) / (1 - FAINT)).clip(0, 1)
-    return Pattern(lines.astype(np.float32), ink.zoom * zoom, ink.in_image(corner))
+    return Pattern(lines.astype(np.float32), float(ink.zoom * zoom), ink.in_image(corner))
