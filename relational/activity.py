@@ -87,6 +87,10 @@ class Activity:
             fits = other._fits(self._samples, other._climbed(self._samples, poses, FINE_STEPS))
         return Fits(fits.poses * [1, self.spacing], fits.similarities.clip(0, 1))
 
+    def similarities(self, other: "Activity", poses: Array) -> Array:
+        """The cosine between the other activity and this one at each of the (poses, 2)."""
+        return other._fits(self._samples, poses / [1, self.spacing]).similarities
+
     def _climbed(self, samples: _Samples, poses: Array, steps: Sequence[float]) -> Array:
         """At each size of step, every pose makes the best of the `MOVES`."""
         for step in steps:
@@ -102,7 +106,8 @@ class Activity:
         return Fits(poses, similarities)
 
     def _highest(self, count: int) -> _Samples:
-        return _Samples(*(column[:count] for column in self._samples))
+        turns, shifts, values = self._samples
+        return _Samples(turns[:count], shifts[:count], values[:count])
 
     @cached_property
     def _samples(self) -> _Samples:

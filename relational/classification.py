@@ -20,7 +20,8 @@ from relational.parameters import Comparison, Preparation
 from relational.relations import Description, Match, Relation, descriptions
 
 CLOSE_CALL = 2.0  # an example is always tried if its Γ is within this many times the nearest one's distance
-CONVINCING = 0.65  # until one's activity is this similar, further examples are tried in the order of their Γ
+PROMISING = 0.6  # an example whose activity is this similar is aligned at once,
+CONVINCING = 0.9  # and this overlap spares the examples that are no close call
 MOST_TRIED = 100
 CONTENDING = 0.7  # of the best similarity of activity: an example that reaches this is always aligned
 UPRIGHT = 45  # degrees
@@ -84,15 +85,16 @@ class Examples:
         return Classification(example.name, example.source, match.relation, nearest.name, match.distance)
 
     def _by_activity(self, probe: Description, distances: Array) -> list[_Trial]:
-        """The examples in the order of their Γ, until one convinces and the rest are far."""
-        trials, best = [], 0.0
+        """The examples in the order of their Γ, until alignment has found one convincing and the rest are far."""
+        trials, is_convinced = [], False
         close = CLOSE_CALL * distances.min() + 0.01
         for index in np.argsort(distances, kind="stable")[:MOST_TRIED].tolist():
-            if best >= CONVINCING and distances[index] > close:
+            if is_convinced and distances[index] > close:
                 break
             match = Match.of(self.examples[index].description, probe)
             trials.append(_Trial(self.examples[index], match))
-            best = max(best, match.fits.best)
+            if self.refine and not is_convinced and match.fits.best >= PROMISING:
+                is_convinced = match.refined.fits.best >= CONVINCING
         return trials
 
 
@@ -104,7 +106,7 @@ def _refined(trials: list[_Trial]) -> list[_Trial]:
     for example, match in ranked:
         if best >= FITTING and match.fits.best < contending:
             break
-        refined.append(_Trial(example, match.refined()))
+        refined.append(_Trial(example, match.refined))
         best = max(best, refined[-1].match.fits.best)
     return refined
 

@@ -25,6 +25,12 @@ refine_option = click.option(
 )
 
 
+def warn_of_little_activity(comparison: Comparison, refine: bool) -> None:
+    """As the paper says, the threshold does not suit a global comparison."""
+    if not (refine or comparison.window or comparison.comparator == "product"):
+        console.warn("with --window 0 the threshold leaves too little activity for --no-refine to be reliable")
+
+
 def pattern_options(command: cli.Command) -> cli.Command:
     """The command gets the `kind` of preparation and the `comparison`. Options that are given override the preset."""
 
@@ -80,6 +86,7 @@ def compare(
     from common.files.discovery import Found
     from relational import jobs, relations
 
+    warn_of_little_activity(comparison, refine)
     found = [Found(path, path, path.stem) for path in (first, second)]
     described = list(batch.map(functools.partial(jobs.described, kind, comparison), found))
     if len(described) == len(found):
@@ -107,6 +114,7 @@ def classify(
     from common.files.discovery import discover
     from relational import classification, jobs
 
+    warn_of_little_activity(comparison, refine)
     known = classification.Examples(examples, kind, comparison, batch, refine=refine)
     rows = batch.map(functools.partial(jobs.classification, known), discover(inputs), "images")
     console.print_rows(rows, format, ("example", "nearest"))

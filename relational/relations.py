@@ -71,8 +71,9 @@ class Match:
         """From where the activity lies."""
         return cls(first, second, first.activity.fits_on(second.activity), activity.TIE)
 
+    @cached_property
     def refined(self) -> "Match":
-        """By laying the first pattern on the second."""
+        """The same match after laying the first pattern on the second."""
         fits = alignment.aligned(self.first.shape, self.second.shape, self.fits.poses)
         return Match(self.first, self.second, fits, alignment.TIE)
 
@@ -99,7 +100,7 @@ def best_match(firsts: Sequence[Description], seconds: Sequence[Description], re
     """Of the ways to read two images, the pair that fits best; of pairs that fit alike, the likelier."""
     matches = list(itertools.starmap(Match.of, itertools.product(firsts, seconds)))
     if refine:
-        matches = [each.refined() for each in matches]
+        matches = [each.refined for each in matches]
     best = max(each.fits.best for each in matches)
     return next(each for each in matches if each.fits.best >= best - each.tie)
 
@@ -118,6 +119,7 @@ def compare(
     Arrays that are patterns already take the `kind` "none". Without `refine` the answer comes from the activity alone,
     as the paper proposes. The options are a `preset` and the fields of `Comparison`.
     """
-    comparison = Comparison.of(plane=plane, **{"window": min(Comparison.window, plane)} | options)
+    options.setdefault("window", min(Comparison.window, plane))
+    comparison = Comparison.of(plane=plane, **options)
     firsts, seconds = (descriptions(each, kind, comparison) for each in (first, second))
     return best_match(firsts, seconds, refine).relation
