@@ -55,6 +55,7 @@ class Comparator:
         self.needs = self.losses / (2 * (details.max(axis=(1, 2), initial=0) if kind == "squared" else 1))
 
     def tau(self, pattern: Transformed) -> float:
+        """τ: δ for an empty detail."""
         return float((pattern.values.astype(np.float64) ** (2 if self.kind == "squared" else 1)).sum())
 
     def activity(self, pattern: Transformed) -> Section:

@@ -19,14 +19,17 @@ COLUMNS = ["image", "object"]
 
 
 def pattern(kind: str, comparison: Comparison, found: Found) -> Pattern:
+    """The likeliest pattern in an image."""
     return prepare(found.path, kind, comparison.plane)
 
 
 def features(kind: str, comparison: Comparison, found: Found) -> Features:
+    """The record that `features` writes."""
     return features_of(pattern(kind, comparison, found).values, comparison, found.name)
 
 
 def cells(kind: str, comparison: Comparison, found: Found) -> list[Any]:
+    """An image's row in a table of Γ."""
     made = features(kind, comparison, found)
     return [str(found), found.name, *made.gamma.tolist()]
 
@@ -48,19 +51,23 @@ def write_table(rows: Iterable[list[Any]], comparison: Comparison, path: Path) -
 
 
 def symmetry(kind: str, comparison: Comparison, found: Found) -> dict[str, Any]:
+    """The row that `symmetry` prints."""
     order = symmetry_of(pattern(kind, comparison, found).values, comparison)
     return {"image": str(found), "symmetry": symmetry_in_words(order), "order": order}
 
 
 def described(kind: str, comparison: Comparison, found: Found) -> list[Description]:
+    """Each way to read one of the two images of `compare`."""
     return descriptions(found.path, kind, comparison)
 
 
 def match_row(match: Match) -> dict[str, Any]:
+    """What `compare` prints."""
     return {**vars(match.relation), "distance": match.distance}
 
 
 def classification(examples: Examples, found: Found) -> dict[str, Any]:
+    """The row that `classify` prints."""
     answer = examples.classify(found.path)
     return {
         "image": str(found),

@@ -17,6 +17,7 @@ SECTIONS = {"delta": "Δ", "alpha": "A", "beta": "B"}
 
 
 def drawings(transformation: int | None = None, window: int | None = None) -> Drawings:
+    """What `show` draws; by default for the identity and the fullest window."""
     figure = partial(_figure, transformation, window)
     alone = {name: partial(figure, (name,)) for name in ("gamma", *SECTIONS)}
     return {Features: {"overview": partial(figure, ("gamma", *SECTIONS)), **alone}}
@@ -44,6 +45,7 @@ def _figure(transformation: int | None, window: int | None, subjects: tuple[str,
 
 
 def draw_gamma(axes: Axes, features: Features) -> None:
+    """Bars over the rotations, or a map if there are several scales."""
     count = features.comparison.rotations
     table = features.normalised.reshape(-1, count)
     if len(table) > 1:
@@ -55,6 +57,7 @@ def draw_gamma(axes: Axes, features: Features) -> None:
 
 
 def draw_section(axes: Axes, section: Section, title: str, step: int = 1) -> None:
+    """A map over the shifts, which are `step` apart."""
     (top, left), (bottom, right) = (
         section.first - step / 2,
         section.first + step * (np.array(section.values.shape) - 0.5),
