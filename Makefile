@@ -69,8 +69,8 @@ $(BUILD)/stickville/report.html: $(PAGE) experiments/templates/stickville.html \
 		$(call code,experiments/stickville common gtvq avq dylinkgm)
 	$(BIN)/python -m experiments.stickville $@
 
-$(BUILD)/relational/report.html: $(PAGE) experiments/templates/gluender.html experiments/gluender.py \
-		$(call code,common relational)
+$(BUILD)/relational/report.html: $(PAGE) experiments/templates/gluender.html \
+		$(call code,experiments/gluender common relational)
 	$(BIN)/python -m experiments.gluender $@
 
 include experiments/toyland.mk

@@ -56,7 +56,10 @@ def test_toyland_comes_out_and_is_rebuilt_only_as_needed(make):
 def test_the_other_reports_and_a_users_experiment(make, photos, probes):
     make("-j2", "stickville", "relational")
     assert '<span class="wrong">Cross</span> <small>1.00' in (make.build / "stickville/report.html").read_text()
-    assert "at a turn of 180°" in (make.build / "relational/report.html").read_text()
+    assert (
+        "From the activity alone, the M is the W at a turn of 180°"
+        in (make.build / "relational/report.html").read_text()
+    )
     make("experiment", f"GALLERY={photos}", f"PROBES={probes}")
     assert "4 (100.0%) named rightly" in (make.build / "experiment/report.html").read_text()
     assert "make toyland" in make("help")

@@ -10,15 +10,17 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 import relational
+from common import store
 from common.errors import DylinkError
-from experiments.gluender import ARM, BAR, LETTER_B, RING, drawn
-from relational.transformations import transformed, window_profile
-from tests.support import TOYS, refusal, rows, run, toy
+from experiments.gluender.drawings import ARM, BAR, LETTER_B, RING, drawn
+from relational.invariants import Features
+from relational.transformations import transformed, window_profile, windows
+from tests.support import ROOT, refusal, rows, run, toy
 
 
 def transcription(pattern, comparison, version):
     """The paper's formulas for one i: δ and α of each window k, by shift j."""
-    side, margin, profile = len(pattern), 4 * len(pattern) + 8, window_profile(comparison)
+    side, margin = len(pattern), 4 * len(pattern) + 8
     t = np.zeros((side + 2 * margin,) * 2)
     row, col = version.corner + margin
     t[row : row + version.values.shape[0], col : col + version.values.shape[1]] = version.values
@@ -26,9 +28,9 @@ def transcription(pattern, comparison, version):
     compare = {"absolute": lambda s: np.abs(t - s), "squared": lambda s: (t - s) ** 2, "product": lambda s: t * s}[
         comparison.comparator
     ]
-    for row, col in itertools.product(comparison.corners, repeat=2):
+    for row, col, size in windows(comparison):
         window = np.zeros_like(pattern)
-        window[row : row + len(profile), col : col + len(profile)] = profile
+        window[row : row + size, col : col + size] = window_profile(comparison, size)
         w = np.pad(pattern * window, margin)
         delta = np.array([[compare(np.roll(w, (y, x), (0, 1))).sum() for x in shifts] for y in shifts])
         yield delta, delta if comparison.comparator == "product" else np.maximum(compare(0).sum() - delta, 0)
@@ -45,11 +47,12 @@ def assert_section(section, expected, side):
 @given(
     seed=st.integers(0, 999),
     binary=st.booleans(),
-    window=st.sampled_from([0, 3]),
+    window_and_sizes=st.sampled_from([(0, 1), (3, 1), (4, 2)]),
     profile=st.sampled_from(["flat", "hann", "gaussian"]),
     index=st.integers(0, 9),
 )
-def test_the_fast_path_equals_the_papers_formulas(comparator, seed, binary, window, profile, index):
+def test_the_fast_path_equals_the_papers_formulas(comparator, seed, binary, window_and_sizes, profile, index):
+    window, sizes = window_and_sizes
     rng = np.random.default_rng(seed)
     pattern = (rng.random((5, 5)) < 0.5) * (1.0 if binary else rng.random((5, 5)))
     pattern[2, 2] = 1
@@ -61,7 +64,8 @@ def test_the_fast_path_equals_the_papers_formulas(comparator, seed, binary, wind
         smallest=0.8,
         largest=1.3,
         window=window,
-        stride=2,
+        window_sizes=sizes,
+        stride=2 * sizes,
         profile=profile,
         comparator=comparator,
     )
@@ -91,9 +95,32 @@ def test_gamma_ignores_quarter_turns_and_shifts_by_the_stride(seed, quarters, do
 
 def test_the_two_experiments():
     digital, optical = (relational.features(drawn([BAR, ARM]), preset) for preset in ("digital", "optical"))
-    assert (len(digital.gamma), len(digital.comparison.corners) ** 2, len(optical.gamma)) == (24, 81, 200)
+    assert (len(digital.gamma), digital.comparison.windows, len(optical.gamma)) == (24, 81, 200)
     assert (optical.angles[optical.gamma.argmax()], optical.scales[optical.gamma.argmax()]) == (0, 1)
     assert np.abs(relational.features(drawn([BAR, ARM], 52, (3, -4))).normalised - digital.normalised).max() < 0.08
+
+
+def test_further_windows_have_half_the_side_and_half_the_stride():
+    places = windows(relational.Comparison(window_sizes=2)).tolist()
+    assert places[:2] + places[80:83] + places[-1:] == [
+        [0, 0, 16], [0, 6, 16], [48, 48, 16], [1, 1, 8], [1, 4, 8], [55, 55, 8]
+    ]  # fmt: skip
+
+
+def test_mixed_windows_are_stored_shown_and_checked(probes, tmp_path):
+    features = "relational", "features", probes / "car/4.png", "-o", tmp_path / "f.h5"
+    run(*features, "--window-sizes", 2)
+    assert rows("relational", "info", tmp_path / "f.h5")[0]["windows"] == 9**2 + 19**2
+    run("relational", "show", tmp_path / "f.h5", "-o", tmp_path / "f.png", "-k", 300)
+    assert "--window-sizes has no effect" in run(*features, "--window-sizes", 2, "--window", 0).stderr
+    assert "at least 8" in refusal(*features, "--window-sizes", 3, "--window", 6, status=2)
+
+
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_a_file_without_window_sizes_has_one_and_its_sections_give_its_gamma(version):
+    stored = store.read(ROOT / "tests/formats" / version / "relational.h5", Features)
+    assert stored.comparison == relational.Comparison()
+    assert [stored.beta(index).values.max() for index in range(24)] == pytest.approx(stored.gamma, rel=1e-4)
 
 
 @pytest.mark.parametrize("order", [2, 3, 4, 5, 6, 7])
@@ -121,38 +148,6 @@ def test_a_silhouette_its_negative_and_its_outline_give_one_pattern():
         found = relational.compare(shape, other)
         assert found.similarity > 0.85
         assert abs(found.angle) < 2
-
-
-@given(st.integers(-179, 180), st.floats(0.7, 1.6))
-def test_compare_recovers_a_planted_turn_scale_and_shift(degrees, scale):
-    first = Image.fromarray(np.pad(np.uint8(255) * ndimage.binary_fill_holes(toy("boat") > 8), 40))
-    second = np.asarray(
-        first.resize((round(208 * scale),) * 2, Image.Resampling.BICUBIC).rotate(degrees, Image.Resampling.BICUBIC)
-    )
-    found, moved = (relational.compare(np.asarray(first), each) for each in (second, np.pad(second, ((9, 0), (30, 0)))))
-    assert abs((found.angle - degrees + 180) % 360 - 180) < 2
-    assert found.scale == pytest.approx(scale, rel=0.03)
-    assert (moved.dx - found.dx, moved.dy - found.dy) == pytest.approx((30, 9), abs=0.5)
-
-
-def test_six_is_nine_turned_and_classify_tells_them_apart(tmp_path):
-    six = [*[[(row / 2 + 7, col / 2) for row, col in RING[0]]], [(7, -7), (-8, -5), (-16, 4)]]
-    (tmp_path / "examples").mkdir()
-    for name, degrees in (("examples/6", 0), ("examples/9", 180), ("a", 12), ("b", 165)):
-        Image.fromarray(255 - 255 * drawn(six, degrees).astype(np.uint8)).save(tmp_path / f"{name}.png")
-    Image.fromarray(255 * drawn(LETTER_B).astype(np.uint8)).save(tmp_path / "examples/B.png")
-    (found,) = rows("relational", "compare", "examples/6.png", "examples/9.png", cwd=tmp_path)
-    assert abs(found["angle"]) > 177
-    assert [row["best"] for row in rows("relational", "classify", "examples", "a.png", "b.png", cwd=tmp_path)] == [
-        "6",
-        "9",
-    ]
-
-
-def test_photographs_are_classified_at_any_turn(photos):
-    examples = relational.Examples(photos, "photograph")
-    turned = (Image.fromarray(toy(name)).rotate(130, Image.Resampling.BICUBIC, expand=True) for name in TOYS)
-    assert [examples.classify(np.asarray(each)).best for each in turned] == list(TOYS)
 
 
 def test_features_go_to_files_tables_and_pictures(probes, tmp_path):

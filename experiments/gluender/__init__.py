@@ -1,0 +1,1 @@
+"""Figures 4 to 7 of Glünder et al., and what their method can do."""
