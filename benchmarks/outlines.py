@@ -16,11 +16,18 @@ import relational
 from benchmarks.timing import Row, in_turn, race
 from common.files import images
 from common.numerics.arrays import Array
+from experiments.gluender.drawings import broken
 from relational.preparation import moments
 from relational.transformations import details, turning
 
 PLANE, FINE, RADIUS, SHIFT = 64, 4, 22, 6  # outlines are drawn FINE times as large, and reach RADIUS pixels
 Rng = np.random.Generator
+UNREFINED = {
+    "activity": relational.Comparison(),
+    "activity, squared": relational.Comparison(comparator="squared"),
+    "activity, product": relational.Comparison(comparator="product"),
+    "activity, two window sizes": relational.Comparison(window_sizes=2),
+}
 
 
 def outline(silhouette: Array, degrees: float, shift: Array) -> Array:
@@ -36,14 +43,9 @@ def outline(silhouette: Array, degrees: float, shift: Array) -> Array:
     return np.asarray((distance <= FINE).reshape(PLANE, FINE, PLANE, FINE).mean(axis=(1, 3)))
 
 
-def _broken(pattern: Array, rng: Rng) -> Array:
-    distance = np.linalg.norm(np.indices(pattern.shape).T - rng.choice(np.argwhere(pattern)), axis=-1).T
-    return np.asarray(pattern * (distance > np.quantile(distance[pattern > 0], 0.2)))
-
-
 DAMAGE: dict[str, Callable[[Array, Rng], Array]] = {
     "whole": lambda pattern, rng: pattern,
-    "a fifth missing": _broken,
+    "a fifth missing": broken,
     "1% specks": lambda pattern, rng: np.maximum(pattern, rng.random(pattern.shape) < 0.01),
 }
 
@@ -63,32 +65,29 @@ def _gamma(pattern: Array) -> Array:
 
 
 def accuracy(silhouettes: dict[str, Array], scratch: Path) -> Iterator[Row]:
-    """Percent named right, from one upright example of each."""
+    """Percent named right, from one upright example of each: by default, by the paper's own method, and by vectors."""
     rng, names = np.random.default_rng(0), list(silhouettes)
     upright = [outline(each, 0, np.zeros(2)) for each in silhouettes.values()]
     turned = [outline(each, rng.uniform(0, 360), rng.uniform(-SHIFT, SHIFT, 2)) for each in silhouettes.values()]
     (folder := scratch / f"outlines-{len(names)}").mkdir(exist_ok=True)
     for name, pattern in zip(names, upright, strict=True):
         Image.fromarray(images.as_bytes(pattern)).save(folder / f"{name}.png")
-    examples = relational.Examples(folder)
+    classifiers = {"classify": relational.Examples(folder)} | {
+        name: relational.Examples(folder, comparison=comparison, refine=False) for name, comparison in UNREFINED.items()
+    }
     describers = {"nearest Gamma": _gamma, "Hu": _hu, "Zernike": _zernike}
     known = {name: np.array([describe(each) for each in upright]) for name, describe in describers.items()}
     for damage, spoil in DAMAGE.items():
         probes = [spoil(each, rng) for each in turned]
-        right = {
-            "classify": np.mean(
-                [examples.classify(probe).best == name for name, probe in zip(names, probes, strict=True)]
-            )
-        }
+        answers = {name: [examples.classify(each).best for each in probes] for name, examples in classifiers.items()}
         vectors = {name: np.array([describe(each) for each in probes]) for name, describe in describers.items()}
         for name in describers:
-            right[name] = np.mean(
-                np.linalg.norm(vectors[name][:, None] - known[name], axis=2).argmin(axis=1) == np.arange(len(names))
-            )
+            nearest = np.linalg.norm(vectors[name][:, None] - known[name], axis=2).argmin(axis=1)
+            answers[name] = [names[index] for index in nearest]
         change = np.median(np.abs(vectors["nearest Gamma"] - known["nearest Gamma"]).max(axis=1))
         yield {
             "outlines": damage,
-            **{name: round(100 * float(share), 1) for name, share in right.items()},
+            **{name: round(100 * float(np.mean(np.array(given) == names)), 1) for name, given in answers.items()},
             "median change in Gamma": round(float(change), 3),
         }
 
