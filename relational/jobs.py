@@ -9,24 +9,27 @@ from typing import Any
 from common.files.atomic import replacing_document
 from common.files.discovery import Found
 from common.shell import console
-from relational.alignment import Shape, relation
 from relational.classification import Examples
-from relational.invariants import Features, distance, features_of, symmetry_in_words, symmetry_of
+from relational.invariants import Features, features_of, symmetry_in_words, symmetry_of
 from relational.parameters import Comparison
 from relational.preparation import Pattern, prepare
+from relational.relations import Description, Match, descriptions
 
 COLUMNS = ["image", "object"]
 
 
 def pattern(kind: str, comparison: Comparison, found: Found) -> Pattern:
+    """The likeliest pattern in an image."""
     return prepare(found.path, kind, comparison.plane)
 
 
 def features(kind: str, comparison: Comparison, found: Found) -> Features:
+    """The record that `features` writes."""
     return features_of(pattern(kind, comparison, found).values, comparison, found.name)
 
 
 def cells(kind: str, comparison: Comparison, found: Found) -> list[Any]:
+    """An image's row in a table of Γ."""
     made = features(kind, comparison, found)
     return [str(found), found.name, *made.gamma.tolist()]
 
@@ -48,16 +51,23 @@ def write_table(rows: Iterable[list[Any]], comparison: Comparison, path: Path) -
 
 
 def symmetry(kind: str, comparison: Comparison, found: Found) -> dict[str, Any]:
+    """The row that `symmetry` prints."""
     order = symmetry_of(pattern(kind, comparison, found).values, comparison)
     return {"image": str(found), "symmetry": symmetry_in_words(order), "order": order}
 
 
-def comparison_row(first: Pattern, second: Pattern, comparison: Comparison) -> dict[str, Any]:
-    a, b = (features_of(each.values, comparison).normalised for each in (first, second))
-    return {**vars(relation(Shape(first), Shape(second))), "distance": round(float(distance(a, b)), 4)}
+def described(kind: str, comparison: Comparison, found: Found) -> list[Description]:
+    """Each way to read one of the two images of `compare`."""
+    return descriptions(found.path, kind, comparison)
+
+
+def match_row(match: Match) -> dict[str, Any]:
+    """What `compare` prints."""
+    return {**vars(match.relation), "distance": match.distance}
 
 
 def classification(examples: Examples, found: Found) -> dict[str, Any]:
+    """The row that `classify` prints."""
     answer = examples.classify(found.path)
     return {
         "image": str(found),

@@ -11,19 +11,20 @@ from common.drawing import figures
 from common.shell.show import Drawings
 from relational.comparators import Section
 from relational.invariants import Features
-from relational.transformations import details
+from relational.transformations import details, windows
 
 SECTIONS = {"delta": "Δ", "alpha": "A", "beta": "B"}
 
 
 def drawings(transformation: int | None = None, window: int | None = None) -> Drawings:
+    """What `show` draws; by default for the identity and the fullest window."""
     figure = partial(_figure, transformation, window)
     alone = {name: partial(figure, (name,)) for name in ("gamma", *SECTIONS)}
     return {Features: {"overview": partial(figure, ("gamma", *SECTIONS)), **alone}}
 
 
 def _figure(transformation: int | None, window: int | None, subjects: tuple[str, ...], features: Features) -> Figure:
-    values, corners = details(features.pattern, features.comparison)
+    values, _ = details(features.pattern, features.comparison)
     i = int((np.abs(features.scales - 1) + features.angles).argmin()) if transformation is None else transformation
     k = int(values.sum(axis=(1, 2)).argmax()) if window is None else window
     figure, (first, *others) = figures.panels(1, len(subjects) + 1, 2.9, 2.8, features.name)
@@ -38,12 +39,13 @@ def _figure(transformation: int | None, window: int | None, subjects: tuple[str,
         )
         draw_section(axes, section, title, features.comparison.shift_step)
     if {"delta", "alpha"} & set(subjects):
-        side = values.shape[1]
-        first.add_patch(Rectangle(tuple(corners[k, ::-1] - 0.5), side, side, fill=False, color=figures.ORANGE))
+        row, col, side = windows(features.comparison)[k]
+        first.add_patch(Rectangle((col - 0.5, row - 0.5), side, side, fill=False, color=figures.ORANGE))
     return figure
 
 
 def draw_gamma(axes: Axes, features: Features) -> None:
+    """Bars over the rotations, or a map if there are several scales."""
     count = features.comparison.rotations
     table = features.normalised.reshape(-1, count)
     if len(table) > 1:
@@ -55,6 +57,7 @@ def draw_gamma(axes: Axes, features: Features) -> None:
 
 
 def draw_section(axes: Axes, section: Section, title: str, step: int = 1) -> None:
+    """A map over the shifts, which are `step` apart."""
     (top, left), (bottom, right) = (
         section.first - step / 2,
         section.first + step * (np.array(section.values.shape) - 0.5),
