@@ -19,6 +19,7 @@ from common.files import hdf5
 from common.files.atomic import replacing
 from common.files.migrations import UPGRADES
 from common.numerics.arrays import Array, Bytes, Complexes, Floats, Ints, Shorts, SignedBytes, Strips
+from common.parameters import Parameters
 
 PathLike = str | os.PathLike[str]
 
@@ -144,7 +145,7 @@ def _read_fields(group: hdf5.Group, record_type: Any, reading: _Reading) -> Any:
         name = each.name
         if upgrade := UPGRADES.get(reading.version, {}).get((record_type.__name__, name)):
             values[name] = upgrade(group)
-        elif each.default is None and name not in group and name not in group.attrs:
+        elif _may_be_absent(record_type, each) and name not in group and name not in group.attrs:
             continue
         elif kind in hdf5.SCALARS:
             values[name] = hdf5.attribute(group, name, kind)
@@ -162,6 +163,11 @@ def _read_fields(group: hdf5.Group, record_type: Any, reading: _Reading) -> Any:
     if hasattr(record, "validate"):
         record.validate()
     return record
+
+
+def _may_be_absent(record_type: type, field: Field[Any]) -> bool:
+    """An optional part; or a parameter that was added since, whose default is what the file was made with."""
+    return field.default is None or issubclass(record_type, Parameters)
 
 
 def _read_array(group: hdf5.Group, name: str, dtype: type | None, lazily: bool) -> Array | Strips:

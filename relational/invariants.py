@@ -12,7 +12,7 @@ from common.errors import ParameterError
 from common.numerics.arrays import Array, Floats, check_range, check_shapes
 from common.store import Record
 from relational.comparators import Comparator, Section
-from relational.parameters import DEFAULT_PRESET, Comparison, StoredComparison
+from relational.parameters import DEFAULT_PRESET, Comparison
 from relational.transformations import Transformed, details, on_plane, transformed
 
 SYMMETRIC = 0.68  # of Γ's peak: a turn that leaves this much maps the pattern onto itself
@@ -52,15 +52,13 @@ class Features(Record):
 
     kind: ClassVar[str] = "relational features"
     name: str
-    comparison: StoredComparison | Comparison  # the store reads the first, which becomes the second
+    comparison: Comparison
     pattern: Floats  # on the plane
     angles: Floats  # of each transformation i, in degrees counter-clockwise
     scales: Floats
     gamma: Floats  # γ_i: the largest β_ij over the shifts j
 
     def __post_init__(self) -> None:
-        if isinstance(self.comparison, StoredComparison):
-            object.__setattr__(self, "comparison", self.comparison.completed())
         is_on_plane = self.pattern.shape == (self.comparison.plane,) * 2
         if not is_on_plane or len(self.gamma) != len(self.comparison.transformations):
             raise ValueError("the arrays do not fit the parameters")

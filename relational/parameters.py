@@ -93,20 +93,6 @@ class Comparison(Parameters):
 
 
 @dataclass(frozen=True)
-class StoredComparison(Comparison):
-    """A comparison as it is read from a file. The store lets a field be absent only if its default is None."""
-
-    window_sizes: int = None  # type: ignore[assignment]
-
-    def __post_init__(self) -> None:
-        """It is checked when it is completed."""
-
-    def completed(self) -> Comparison:
-        """With the default for each field that an earlier release did not write."""
-        return Comparison(**{name: value for name, value in vars(self).items() if value is not None})
-
-
-@dataclass(frozen=True)
 class Preparation(Parameters):
     """How an image becomes a pattern."""
 
