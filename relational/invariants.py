@@ -13,11 +13,14 @@ from common.numerics.arrays import Array, Floats, check_range, check_shapes
 from common.store import Record
 from relational.comparators import Comparator, Section
 from relational.parameters import DEFAULT_PRESET, Comparison
-from relational.transformations import Transformed, details, on_plane, transformed
+from relational.transformations import Transformed, details, on_plane, transformed, turning
 
 SYMMETRIC = 0.68  # of Γ's peak: a turn that leaves this much maps the pattern onto itself
 STANDING_OUT = 0.25  # and it must lie this far from the worst turn towards the peak, or every round shape would pass
 HIGHEST_ORDER = 12
+INK = 0.3  # of the pattern's height
+STRAY_INK = 0.03  # the share of its ink that a symmetry may carry away from all ink,
+AWAY = 0.19  # by more than this share of its radius
 
 
 class Compared(NamedTuple):
@@ -128,8 +131,22 @@ def symmetry_of(plane: Floats, comparison: Comparison) -> int:
     }
     least = min(kept.values())
     enough = max(SYMMETRIC, least + STANDING_OUT * (1 - least))
-    highest = max((order for order, share in kept.items() if share >= enough), default=1)
+    orders = (order for order, share in kept.items() if share >= enough and not _has_odd_part(plane, order))
+    highest = max(orders, default=1)
     return 0 if least >= SYMMETRIC and highest <= 4 else highest  # the pixel grid favours a ring's quarter turns
+
+
+def _has_odd_part(plane: Floats, order: int) -> bool:
+    """Whether a turn about the centroid carries some ink far from any. γ hardly notices the tail of a Q."""
+    is_ink = plane > INK * plane.max()
+    points = np.argwhere(is_ink)
+    centre = np.average(points, axis=0, weights=plane[is_ink])
+    radius = np.sqrt(np.square(points - centre).sum(axis=1).mean())
+    turned = (points - centre) @ turning(360 / order).T + centre
+    gaps = ndimage.map_coordinates(
+        np.asarray(ndimage.distance_transform_edt(~is_ink)), turned.T, order=1, mode="nearest"
+    )
+    return bool(np.mean(gaps > max(AWAY * radius, 1)) > STRAY_INK)
 
 
 def normalised(gamma: Floats) -> Floats:

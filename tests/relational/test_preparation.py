@@ -109,3 +109,8 @@ def test_a_hairline_in_a_large_image_and_a_small_letter_in_one_survive():
     assert_same(small, np.asarray(hairline), 0.85)
     found = assert_same(small, np.pad(np.uint8(255 * small), ((900, 2000), (2500, 400))), 0.97)
     assert (found.dx, found.dy) == pytest.approx((2500, 900), abs=0.3)
+
+
+@pytest.mark.parametrize(("letter", "order"), [("Q", 1), ("J", 1), ("O", 2), ("H", 2), ("Z", 2)])
+def test_a_small_odd_part_breaks_a_symmetry(letter, order):
+    assert relational.features(relational.prepare(framed(typed(letter, 40), (9,) * 4)).values).symmetry == order
