@@ -20,7 +20,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Recognition:
-    """An answer. The classic method knows no pose, so it leaves `coverage` and all that says where at None."""
+    """An answer. The classic method leaves `coverage` and all that says where at None."""
 
     best: str | None = None  # None if there is nothing to match
     score: float = 0.0  # 0 to 1
@@ -36,6 +36,7 @@ class Recognition:
     box: tuple[float, float, float, float] | None = None  # left, top, width and height round the object's outline
     frame: int | None = None  # from 0, if the file has several frames or pages
     time: float | None = None  # seconds from the start of a video or an animation
+    tied: tuple[str, ...] | None = None  # classic: the runners-up whose g-cells are as active as that of `best`
 
     @property
     def ranking(self) -> list[str]:
@@ -43,7 +44,8 @@ class Recognition:
         return [] if self.best is None else [self.best, *(candidate.name for candidate in self.candidates)]
 
     def row(self) -> dict[str, Any]:
-        return {**vars(self), "candidates": [vars(candidate) for candidate in self.candidates]}
+        candidates = [vars(candidate) for candidate in self.candidates]
+        return {**vars(self), "candidates": candidates, "tied": None if self.tied is None else list(self.tied)}
 
 
 def recognition_of(ranked: Iterable[tuple[str, float]], threshold: float, view: str) -> Recognition:

@@ -122,4 +122,5 @@ def _headline(answer: Recognition) -> str:
     name = figures.short(answer.best, 24)
     verdict = name if answer.label else f"Unknown; the nearest is {name}"
     pose = f", turned {round(answer.angle)}°, size ×{answer.scale:.2f}" if answer.angle is not None else ""
-    return f"{verdict}: score {answer.score:.2f}{pose}"
+    tie = f", tied with {figures.short(', '.join(answer.tied), 24)}" if answer.tied else ""
+    return f"{verdict}: score {answer.score:.2f}{pose}{tie}"

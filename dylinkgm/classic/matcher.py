@@ -2,8 +2,9 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from common.numerics.arrays import Floats
 from dylinkgm.classic import phases, spotlight
 from dylinkgm.classic.parameters import THRESHOLD, Matching
 from dylinkgm.classic.planes import input_links, planes_of
-from dylinkgm.results import Recognition, recognition_of
+from dylinkgm.results import DIGITS, Recognition, recognition_of
 from dylinkgm.traces import Trace
 
 PRIOR_WEIGHT = 0.5  # a certain expectation counts as much as this share of a graph latched
@@ -21,14 +22,25 @@ PRIOR_WEIGHT = 0.5  # a certain expectation counts as much as this share of a gr
 SWEEPS = 2
 
 
+class Trial(NamedTuple):
+    """One input graph, run until it converged."""
+
+    graph: Graph
+    potentials: Floats  # of each g-cell at the end
+    present: Floats  # the share of each g-cell's nodes whose label the input has
+    activities: Floats  # (iterations, g-cells)
+    settled: int | None
+
+
 @dataclass(frozen=True)
 class Match:
     recognition: Recognition
     views: list[int]  # the best view of the winner and of each runner-up
-    trace: Trace
+    trace: Trace  # of the trial that won
     scores: dict[str, float]  # of every object
-    graph: Graph
+    graph: Graph  # of the trial that won
     matcher: "ClassicMatcher"
+    iterations: tuple[int, ...]  # of each trial
 
 
 class ClassicMatcher:
@@ -42,25 +54,47 @@ class ClassicMatcher:
 
     def match(self, graph: Graph, threshold: float = THRESHOLD) -> Match | None:
         """None for a graph without nodes."""
+        trial = self.trial(graph)
+        return trial and self.decide([trial], threshold)
+
+    def trial(self, graph: Graph) -> Trial | None:
+        """None for a graph without nodes."""
         self.model.map.tag.check(graph.map, "the graph", "the model")
         if not len(graph.labels):
             return None
-        run = Run(self, graph)
+        run, planes = Run(self, graph), self.planes
         activities, settled = run.converge()
-        # Of equal g-cells, the one with more of its labels in the input wins, and then the one that rose sooner.
-        planes, potentials = self.planes, run.state.g_cells[phases.POTENTIAL]
-        present = np.add.reduceat(
-            run.state.floodlight.clip(0, 1)[planes.neurons] * planes.readout, planes.graph_starts[:-1]
-        )
-        order = np.lexsort((-activities.sum(axis=0, dtype=np.float64), -present.round(4), -potentials.round(4)))
-        names = [self.names[view] for view in order]
-        scores = (potentials[order] * self.matching.g_decay).clip(0, 1)
-        recognition = recognition_of(zip(names, scores, strict=True), threshold, self.model.views.sources[order[0]])
-        views = order[[names.index(name) for name in recognition.ranking]].astype(np.int32)
-        trace = Trace(graph.view.name, "g-cell activity", self.names, activities, views, settled)
-        return Match(
-            recognition, views.tolist(), trace, dict(zip(names[::-1], scores[::-1].tolist(), strict=True)), graph, self
-        )
+        heard = run.state.floodlight.clip(0, 1)[planes.neurons]
+        present = np.add.reduceat(heard * planes.readout, planes.graph_starts[:-1])
+        return Trial(graph, run.state.g_cells[phases.POTENTIAL], present, activities, settled)
+
+    def score(self, potentials: Floats) -> Floats:
+        """The share of each g-cell's graph that latched, with its prior."""
+        return np.asarray((potentials * self.matching.g_decay).clip(0, 1), np.float32)
+
+    def decide(self, trials: Sequence[Trial], threshold: float) -> Match:
+        """The most active g-cell of any trial wins, and each object has its best score in any of them.
+
+        Equally active g-cells tie. Of those, the one with more of its labels in the input is put first, and then the
+        one that rose sooner.
+        """
+        potentials = np.concatenate([trial.potentials for trial in trials])
+        present = np.concatenate([trial.present for trial in trials])
+        earliness = np.concatenate([trial.activities.mean(axis=0, dtype=np.float64) for trial in trials])
+        order = np.lexsort((-earliness, -present.round(DIGITS), -potentials.round(DIGITS)))
+        trial_of, view_of = np.divmod(order, len(self.names))
+        places: dict[str, int] = {}  # of each object's best g-cell in that order
+        for place, view in enumerate(view_of.tolist()):
+            places.setdefault(self.names[view], place)
+        ranked_scores, levels = self.score(potentials[order]), potentials[order].round(DIGITS)
+        scores = {name: float(ranked_scores[place]) for name, place in places.items()}
+        recognition = recognition_of(scores.items(), threshold, self.model.views.sources[view_of[0]])
+        tied = tuple(name for name in recognition.ranking[1:] if levels[places[name]] == levels[0])
+        views = view_of[[places[name] for name in recognition.ranking]].astype(np.int32)
+        won = trials[trial_of[0]]
+        trace = Trace(won.graph.view.name, "g-cell activity", self.names, won.activities, views, won.settled)
+        iterations = tuple(len(trial.activities) for trial in trials)
+        return Match(replace(recognition, tied=tied), views.tolist(), trace, scores, won.graph, self, iterations)
 
     def finds(self, graph: Graph, threshold: float) -> Iterator[Match]:
         """The one match, if there is any."""

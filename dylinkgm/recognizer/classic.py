@@ -47,6 +47,10 @@ class ClassicMethod(Method[MiniBlock, VectorMap, ModelGraph, ModelGraph, Classic
     masks_views: ClassVar[bool] = False
     matching: Matching = Matching()
 
+    @property
+    def blank_keys(self) -> tuple[str, ...]:
+        return "x", "y", "angle", "scale", "coverage", "corners", "box"
+
     def views(self, photographs: Sequence[Opened], foil: Photograph | None) -> list[View | Failure]:
         return [_view(each.pixels, each.photograph.name, each.photograph.source) for each in photographs]
 

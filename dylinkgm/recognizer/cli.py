@@ -14,7 +14,7 @@ from avq.parameters import Learning
 from common.errors import DylinkError, ParameterError
 from common.shell import cli, console
 from dylinkgm.recognizer.registry import DEFAULT, METHODS, threshold_for
-from dylinkgm.recognizer.stage_commands import POSE_KEYS, main, threshold_option
+from dylinkgm.recognizer.stage_commands import main, threshold_option
 from dylinkgm.results import UNKNOWN
 
 if TYPE_CHECKING:
@@ -154,7 +154,7 @@ def recognize(
 
 
 def _print(gallery: "Gallery", rows: Iterable[dict[str, Any]], format: str, at_once: bool = False) -> None:
-    hidden = ("view", "last", "why", *(() if gallery.chain.locates else POSE_KEYS))
+    hidden = ("view", "last", "why", *gallery.chain.blank_keys)
     console.print_rows(map(_for_reading, rows) if format == "table" else rows, format, hidden, at_once)
 
 

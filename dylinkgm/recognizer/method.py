@@ -66,6 +66,11 @@ class Method(ABC, Generic[Studied, Map, Part, Model, Finder, Find]):
         return ()
 
     @property
+    def blank_keys(self) -> tuple[str, ...]:
+        """Those of an answer that the method does not fill, and that a table leaves out."""
+        return ("tied",)
+
+    @property
     def siblings(self) -> int:
         """The most photographs that `views` takes at once."""
         return 1

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from common.batch import Batch
 
 main = cli.program("dylinkgm", "Recognise objects by dynamic link graph matching.")
-POSE_KEYS = ("x", "y", "angle", "scale", "coverage", "corners", "box")
 
 threshold_option = click.option(
     "--threshold",
@@ -76,7 +75,7 @@ def match(
     recipe = stage.Recipe(cli.command_line(), Trace, parameters, (model_file,), repr(priors))
     destination = stage.Destination.given(trace, inputs) if trace else None
     job = MatchJob(method, method.matcher(model, priors), threshold_for(method.name, threshold), recipe, destination)
-    hidden = ("view", "activities", "frame", "time", "corners", *(() if method.locates else POSE_KEYS))
+    hidden = ("view", "activities", "frame", "time", "corners", *method.blank_keys)
     console.print_rows(batch.map(job, stage.files(inputs, trace), "graphs"), format, hidden)
 
 

@@ -13,6 +13,7 @@ from dylinkgm import ClassicMatcher, Matching
 from dylinkgm.classic import phases, planes, spotlight
 from dylinkgm.classic.matcher import Run
 from experiments.stickville import drawings, studies
+from tests import support
 
 GRAPHS, MAP = drawings.graphs()
 BY_NAME = {graph.view.name: graph for graph in GRAPHS}
@@ -94,6 +95,24 @@ def test_the_commoner_correlation_decides_the_rail():
     assert outcomes[50, 10][0] > 0.95
     assert outcomes[10, 50][1] > 0.95
     assert outcomes[0, 0][2] == 1
+
+
+def test_equal_g_cells_are_reported_as_a_tie():
+    window = match("Window").recognition
+    assert (window.best, window.tied) == ("Cross", ("Window", "Square"))
+    assert match("Polygon").recognition.tied == ()
+    assert match("Window", {"Window": 0.2}).recognition.tied == ()  # both scores are clipped to 1
+
+
+def test_match_prints_a_tie_but_not_between_views_of_one_object(tmp_path):
+    cross = BY_NAME["Cross"]
+    twin = replace(cross, view=replace(cross.view, name="Twin"))
+    store.write(tmp_path / "cross.h5", cross)
+    for name, second in (("views", cross), ("twins", twin)):
+        store.write(tmp_path / f"{name}.h5", ModelGraph.joined([ModelGraph.of(each, MAP) for each in (cross, second)]))
+    assert support.rows("dylinkgm", "match", "views.h5", "cross.h5", cwd=tmp_path)[0]["tied"] == []
+    head, line = support.run("dylinkgm", "match", "twins.h5", "cross.h5", cwd=tmp_path).stdout.splitlines()
+    assert line[head.index("tied") :].startswith("Twin")
 
 
 def test_a_prior_tips_a_tie_but_not_a_clear_case():
