@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from avq.classic.parameters import Growth
 from avq.parameters import Learning
 from common.parameters import unless
 from common.shell import cli
@@ -20,14 +21,17 @@ main = cli.program("avq", "Adaptive vector quantisation: self-organising vector 
 @cli.output_option("The map to write.")
 @click.option("--start", type=cli.PATH, help="A map to go on from, in the place of random vectors.")
 @cli.parameter_options(Learning, "learning")
+@cli.parameter_options(Growth, "growth")
 @cli.shared_options
-def train(inputs: tuple[Path, ...], out: Path, start: Path | None, learning: Learning, batch: "Batch") -> None:
+def train(
+    inputs: tuple[Path, ...], out: Path, start: Path | None, learning: Learning, growth: Growth, batch: "Batch"
+) -> None:
     """Mini-blocks to a vector map; or pose graphs to an index map, which takes only --seed."""
     from avq.jobs import METHODS
     from common.shell import stage
 
     call = stage.Call(cli.command_line(), inputs, out, batch)
-    stage.method_for(call, METHODS).train(call, start, learning)
+    stage.method_for(call, METHODS).train(call, start, learning, growth)
 
 
 @main.command("map")

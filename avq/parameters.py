@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from common.parameters import Parameters, option, unless
 
+MAX_ITERATIONS = 100_000_000
+
 
 @dataclass(frozen=True)
 class Learning(Parameters):
@@ -14,7 +16,7 @@ class Learning(Parameters):
     wrap: bool = option(True, "Join the map's opposite edges.")
     saliency_gain: bool = option(True, "Scale the gain by the jet's saliency.")
     decay: bool = option(True, "Lower the gain linearly to zero.")
-    iterations: int = option(40_000, "Training steps.", 0, 100_000_000)
+    iterations: int = option(40_000, "Training steps.", 0, MAX_ITERATIONS)
     error_window: int = option(100, "Steps that each point of the error curve averages.", 1, 100_000_000)
     seed: int = option(0, "Seed of the first map and of the order of the jets.", 0, 2**32 - 1)
 

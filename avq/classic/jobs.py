@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from avq.classic import training
+from avq.classic.growth import grow
+from avq.classic.parameters import Growth
 from avq.parameters import Learning
 from common import store
 from common.blocks import MiniBlock
@@ -16,17 +18,17 @@ from common.shell import cli, stage
 READS: tuple[type[store.Record], ...] = (MiniBlock,)
 
 
-def train(call: stage.Call, start: Path | None, learning: Learning) -> None:
-    """A map to `start` from keeps its size."""
+def train(call: stage.Call, start: Path | None, learning: Learning, growth: Growth) -> None:
+    """A map to `start` from keeps its size, unless it has to grow."""
     first = read_map(start) if start else None
     if first and cli.given("size") and learning.size != len(first.hits):
         raise ParameterError(f"--size is {learning.size}, but {start} has {len(first.hits)} rows and columns")
     learning = replace(learning, size=len(first.hits)) if first else learning
 
     def combine(parts: list[MiniBlock]) -> VectorMap:
-        return training.train(MiniBlock.joined(parts), learning, first)
+        return grow(MiniBlock.joined(parts), growth, learning, first)
 
-    recipe = stage.Recipe(call.command, VectorMap, (learning,), (start,) if start else ())
+    recipe = stage.Recipe(call.command, VectorMap, (learning, growth), (start,) if start else ())
     stage.combine_all(_mini_block, combine, recipe, call)
 
 

@@ -9,7 +9,7 @@ from avq.parameters import Learning
 from common.blocks import MiniBlock
 from common.errors import DylinkError
 from common.maps import VectorMap
-from common.numerics.arrays import Floats, Ints, unit
+from common.numerics.arrays import Array, Floats, Ints, unit
 
 MAX_NUMBERS = 2**25  # in a map's vectors
 
@@ -24,12 +24,16 @@ def train(jets: MiniBlock, learning: Learning = Learning(), start: VectorMap | N
     if start:
         start.bank.check(jets.bank, "the mini-block", "the map to start from")
     vectors = start.vectors if start else unit(rng.standard_normal((learning.size, learning.size, jets.bank.depth)))
-    strengths = jets.saliency / jets.saliency.max()
-    used = strengths >= learning.threshold / 100
-    strengths = strengths[used] if learning.saliency_gain else np.ones(used.sum(), np.float32)
+    used = used_jets(jets, learning)
+    strengths = jets.saliency[used] / jets.saliency.max() if learning.saliency_gain else np.ones(used.sum(), np.float32)
     vectors, errors = learn(vectors, jets.jets[used], strengths, learning, rng)
     map = VectorMap(jets.bank, vectors, errors, np.zeros(vectors.shape[:2], np.int32), learning.error_window)
     return replace(map, hits=histogram(map, map.quantize(jets.jets[used])[0]))
+
+
+def used_jets(jets: MiniBlock, learning: Learning) -> Array:
+    """Whether each is salient enough to be learned."""
+    return np.asarray(jets.saliency / jets.saliency.max() >= learning.threshold / 100)
 
 
 def histogram(map: VectorMap, labels: Ints) -> Ints:

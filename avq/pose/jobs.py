@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from avq.classic.parameters import Growth
 from avq.parameters import Learning
 from avq.pose import indexing
 from avq.pose.parameters import Indexing
@@ -15,9 +16,10 @@ from common.shell import cli, stage
 READS: tuple[type[store.Record], ...] = (PoseGraph,)
 
 
-def train(call: stage.Call, start: Path | None, learning: Learning) -> None:
+def train(call: stage.Call, start: Path | None, learning: Learning, growth: Growth) -> None:
     """Of the options, only the seed applies."""
     cli.refuse_options(Learning, "does not apply to an index map", keep=("seed",), also=("start",))
+    cli.refuse_options(Growth, "does not apply to an index map")
     paths = [found.path for found in stage.files(call.inputs, call.out)]
     sample = frozenset(paths[index] for index in indexing.sample_of(len(paths)))
 
