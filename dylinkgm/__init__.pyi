@@ -1,5 +1,6 @@
 from .classic.matcher import ClassicMatcher as ClassicMatcher
 from .classic.parameters import Matching as Matching
+from .classic.parameters import Shifts as Shifts
 from .pose.matcher import PoseMatcher as PoseMatcher
 from .recognizer.gallery import Batch as Batch
 from .recognizer.gallery import DylinkError as DylinkError

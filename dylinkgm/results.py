@@ -36,7 +36,7 @@ class Recognition:
     box: tuple[float, float, float, float] | None = None  # left, top, width and height round the object's outline
     frame: int | None = None  # from 0, if the file has several frames or pages
     time: float | None = None  # seconds from the start of a video or an animation
-    tied: tuple[str, ...] | None = None  # classic: the runners-up whose g-cells are as active as that of `best`
+    tied: tuple[str, ...] | None = None  # classic: the other objects whose g-cells are as active as that of `best`
 
     @property
     def ranking(self) -> list[str]:

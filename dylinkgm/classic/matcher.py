@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,13 +13,20 @@ from common.numerics.arrays import Floats
 from dylinkgm.classic import phases, spotlight
 from dylinkgm.classic.parameters import THRESHOLD, Matching
 from dylinkgm.classic.planes import input_links, planes_of
-from dylinkgm.results import DIGITS, Recognition, recognition_of
+from dylinkgm.results import DIGITS, Recognition, is_named, recognition_of
 from dylinkgm.traces import Trace
 
 PRIOR_WEIGHT = 0.5  # a certain expectation counts as much as this share of a graph latched
 # A true link needs two correlations to reach the high rail, gets about one in a sweep of the
 # spotlight, and can be anti-correlated in every other iteration.
 SWEEPS = 2
+
+
+class Shift(NamedTuple):
+    """How an object lies against its model (6.2.5)."""
+
+    angle: float  # degrees counter-clockwise
+    scale: float
 
 
 class Trial(NamedTuple):
@@ -30,6 +37,7 @@ class Trial(NamedTuple):
     present: Floats  # the share of each g-cell's nodes whose label the input has
     activities: Floats  # (iterations, g-cells)
     settled: int | None
+    shift: Shift | None  # that was undone in the graph's jets, if shifts are tried
 
 
 @dataclass(frozen=True)
@@ -55,18 +63,41 @@ class ClassicMatcher:
     def match(self, graph: Graph, threshold: float = THRESHOLD) -> Match | None:
         """None for a graph without nodes."""
         trial = self.trial(graph)
-        return trial and self.decide([trial], threshold)
+        return self.decide([trial], threshold) if trial else None
 
-    def trial(self, graph: Graph) -> Trial | None:
-        """None for a graph without nodes."""
+    def match_shifted(
+        self, graphs: Iterable[tuple[Shift, Graph]], threshold: float = THRESHOLD, enough: float = 0
+    ) -> Match | None:
+        """Section 6.2.5: one trial after another, each on the same image with its jets shifted in another way.
+
+        The search ends early if a score reaches `enough`, unless that is 0. None if no graph has nodes.
+        """
+        trials = []
+        for shift, graph in graphs:
+            if trial := self.trial(graph, shift):
+                trials.append(trial)
+                if enough and is_named(self.score(trial.potentials).max(), enough):
+                    break
+        return self.decide(trials, threshold) if trials else None
+
+    def check(self, graph: Graph) -> None:
+        """That its labels are those of the model's map."""
         self.model.map.tag.check(graph.map, "the graph", "the model")
+
+    def trial(self, graph: Graph, shift: Shift | None = None) -> Trial | None:
+        """None for a graph without nodes."""
+        self.check(graph)
         if not len(graph.labels):
             return None
         run, planes = Run(self, graph), self.planes
         activities, settled = run.converge()
         heard = run.state.floodlight.clip(0, 1)[planes.neurons]
         present = np.add.reduceat(heard * planes.readout, planes.graph_starts[:-1])
-        return Trial(graph, run.state.g_cells[phases.POTENTIAL], present, activities, settled)
+        potentials = run.state.g_cells[phases.POTENTIAL]
+        if shift and shift.scale != 1:
+            # An object that is read at too small a size has a crowded graph, whose many labels latch any small model.
+            potentials *= np.minimum(np.diff(planes.graph_starts) / len(graph.labels), 1)
+        return Trial(graph, potentials, present, activities, settled, shift)
 
     def score(self, potentials: Floats) -> Floats:
         """The share of each g-cell's graph that latched, with its prior."""
@@ -89,9 +120,12 @@ class ClassicMatcher:
         ranked_scores, levels = self.score(potentials[order]), potentials[order].round(DIGITS)
         scores = {name: float(ranked_scores[place]) for name, place in places.items()}
         recognition = recognition_of(scores.items(), threshold, self.model.views.sources[view_of[0]])
-        tied = tuple(name for name in recognition.ranking[1:] if levels[places[name]] == levels[0])
+        tied = tuple(name for name, place in places.items() if place and levels[place] == levels[0])
         views = view_of[[places[name] for name in recognition.ranking]].astype(np.int32)
         won = trials[trial_of[0]]
+        if won.shift:
+            angle, scale = (round(each, DIGITS) for each in won.shift)
+            recognition = replace(recognition, angle=angle, scale=scale)
         trace = Trace(won.graph.view.name, "g-cell activity", self.names, won.activities, views, won.settled)
         iterations = tuple(len(trial.activities) for trial in trials)
         return Match(replace(recognition, tied=tied), views.tolist(), trace, scores, won.graph, self, iterations)

@@ -1,4 +1,4 @@
-"""The options of appendix J and section 6.2.3, and what it takes to be named."""
+"""The options of appendix J and sections 6.2.3 and 6.2.5, and what it takes to be named."""
 
 from dataclasses import dataclass
 
@@ -67,3 +67,40 @@ class Matching(Parameters):
             | unless(self.dynamic == "hebbian", "without --dynamic hebbian", "alpha", "kappa")
             | unless(self.dynamic == "rail", "without --dynamic rail", "peak", "d1", "d2")
         )
+
+
+@dataclass(frozen=True)
+class Shifts(Parameters):
+    """Section 6.2.5: matching again with the jets shifted along orientation and frequency."""
+
+    turns: int = option(1, "Classic: try this many turns of the jets, evenly round the circle (6.2.5).", 1, 360)
+    sizes: int = option(1, "Classic: try this many sizes from half to double; an odd number (6.2.5).", 1, 25)
+    enough: float = option(0.0, "Stop at the first turn and size that reach this score; 0 tries them all.", 0, 1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.sizes % 2 == 0:
+            raise ParameterError(f"--sizes must be odd, so that the enrolled size is among them, not {self.sizes}")
+
+    def idle(self) -> dict[str, str]:
+        return unless(self.are_tried, "without --turns or --sizes", "enough")
+
+    @property
+    def are_tried(self) -> bool:
+        return self.turns * self.sizes > 1
+
+    @property
+    def angles(self) -> list[float]:
+        """Degrees counter-clockwise, in the order in which they are tried: 0, and then further out on both sides."""
+        return [360 * step / self.turns for step in _outwards(self.turns)]
+
+    @property
+    def scales(self) -> list[float]:
+        """The sizes likewise: 1, and then smaller and larger in turn."""
+        steps_in_octave = max(self.sizes // 2, 1)
+        return [2 ** (-step / steps_in_octave) for step in _outwards(self.sizes)]
+
+
+def _outwards(count: int) -> list[int]:
+    """0, 1, −1, 2, −2 and so on."""
+    return [(index + 1) // 2 if index % 2 else -(index // 2) for index in range(count)]

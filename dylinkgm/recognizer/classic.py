@@ -16,18 +16,17 @@ from common.files.reading import Source
 from common.graphs import Graph, ModelGraph
 from common.maps import VectorMap
 from common.parameters import Parameters
-from common.store import Record
+from common.store import Provenance, Record
 from common.views import CLASSIC_SIDE, View, Views
-from dylinkgm.classic.matcher import ClassicMatcher, Match
-from dylinkgm.classic.parameters import Matching
+from dylinkgm.classic.matcher import ClassicMatcher, Match, Shift
+from dylinkgm.classic.parameters import Matching, Shifts
 from dylinkgm.matchers import Account
 from dylinkgm.recognizer.method import Method
 from dylinkgm.recognizer.photographs import Opened, Photograph
+from dylinkgm.recognizer.shifted import Stages, pixels_behind
 from dylinkgm.results import DIGITS
-from dylinkgm.traces import Trace
-from gtvq.classic import morlet, quantisation, selection
+from gtvq.classic import morlet, selection
 from gtvq.classic.parameters import Filters
-from sgmaker.classic.sparse import graph_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,10 +45,11 @@ class ClassicMethod(Method[MiniBlock, VectorMap, ModelGraph, ModelGraph, Classic
     locates: ClassVar[bool] = False
     masks_views: ClassVar[bool] = False
     matching: Matching = Matching()
+    shifts: Shifts = Shifts()
 
     @property
     def blank_keys(self) -> tuple[str, ...]:
-        return "x", "y", "angle", "scale", "coverage", "corners", "box"
+        return "x", "y", "coverage", "corners", "box", *(() if self.shifts.are_tried else ("angle", "scale", "trials"))
 
     def views(self, photographs: Sequence[Opened], foil: Photograph | None) -> list[View | Failure]:
         return [_view(each.pixels, each.photograph.name, each.photograph.source) for each in photographs]
@@ -70,23 +70,47 @@ class ClassicMethod(Method[MiniBlock, VectorMap, ModelGraph, ModelGraph, Classic
         return ModelGraph.joined([old, *parts] if old else list(parts))
 
     def finds(self, matcher: ClassicMatcher, source: Source, threshold: float) -> Iterator[Match]:
-        return matcher.finds(_graph(matcher.model.map, _view(source.pixels(), "", "")), threshold)
+        view, map = _view(source.pixels(), "", ""), matcher.model.map
+        if not self.shifts.are_tried:
+            return matcher.finds(_graph(map, view), threshold)
+        return self._shifted_finds(matcher, Stages(map).shifted_graphs(view.picture, view, self.shifts), threshold)
+
+    def finds_in_graph(
+        self, matcher: ClassicMatcher, graph: Graph, provenance: Provenance, threshold: float
+    ) -> Iterator[Match]:
+        if not self.shifts.are_tried:
+            return matcher.finds(graph, threshold)
+        matcher.check(graph)
+        stages = Stages.recorded(matcher.model.map, provenance.parameters)
+        graphs = stages.shifted_graphs(pixels_behind(graph, provenance), graph.view, self.shifts)
+        return self._shifted_finds(matcher, graphs, threshold)
+
+    def _shifted_finds(
+        self, matcher: ClassicMatcher, graphs: Iterable[tuple[Shift, Graph]], threshold: float
+    ) -> Iterator[Match]:
+        if match := matcher.match_shifted(graphs, threshold, self.shifts.enough):
+            yield match
 
     def matcher(self, model: ModelGraph, priors: Mapping[str, float]) -> ClassicMatcher:
         return ClassicMatcher(model, self.matching, priors)
 
     def with_options(self, matching: Matching) -> tuple[Self, tuple[Parameters, ...]]:
-        return replace(self, matching=matching), (matching,)
+        return replace(self, matching=matching), (matching, self.shifts)
 
-    def course(self, trace: Trace | None) -> dict[str, Any]:
-        """How long a classic match took, and where each object's strongest g-cell ended."""
-        if not trace:
-            return {"iterations": 0, "settled": None, "activities": []}
+    def with_shifts(self, shifts: Shifts) -> Self:
+        return replace(self, shifts=shifts)
+
+    def course(self, find: Match | None) -> dict[str, Any]:
+        """How long a classic match took, and where each object's strongest g-cell ended in the trial that won."""
+        if not find:
+            return {"iterations": 0, "settled": None, "activities": [], "trials": 0}
+        trace = find.trace
         last: dict[str, float] = {}
         for cell in np.argsort(-trace.activities[-1], kind="stable"):
             last.setdefault(trace.cells[cell], round(float(trace.activities[-1, cell]), DIGITS))
         activities = [{"name": name, "activity": activity} for name, activity in last.items()]
-        return {"iterations": len(trace.activities), "settled": trace.settled, "activities": activities}
+        iterations, trials = sum(find.iterations), len(find.iterations)
+        return {"iterations": iterations, "settled": trace.settled, "activities": activities, "trials": trials}
 
     def accounts(self, find: Match, rival: str | None) -> list[Account]:
         shown = [*find.recognition.ranking, *filter(None, [rival])]
@@ -114,5 +138,4 @@ def _block(view: View) -> Block:
 
 
 def _graph(map: VectorMap, view: View) -> Graph:
-    graph = graph_of(quantisation.quantize(_block(view), map))
-    return replace(graph, view=view, positions=np.rint(view.in_photograph(graph.positions)).astype(np.int32))
+    return Stages(map).graph(_block(view), view)

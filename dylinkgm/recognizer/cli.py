@@ -13,8 +13,9 @@ import click
 from avq.parameters import Learning
 from common.errors import DylinkError, ParameterError
 from common.shell import cli, console
+from dylinkgm.classic.parameters import Shifts
 from dylinkgm.recognizer.registry import DEFAULT, METHODS, threshold_for
-from dylinkgm.recognizer.stage_commands import main, threshold_option
+from dylinkgm.recognizer.stage_commands import are_given, main, shift_options, threshold_option
 from dylinkgm.results import UNKNOWN
 
 if TYPE_CHECKING:
@@ -108,6 +109,13 @@ def remove(gallery_file: Path, names: tuple[str, ...], batch: "Batch") -> None:
         _save(gallery, gallery_file)
 
 
+def _load(path: Path, shifts: Shifts) -> "Gallery":
+    from dylinkgm.recognizer.gallery import Gallery
+
+    gallery = Gallery.load(path, pictures=False)
+    return gallery.with_shifts(shifts) if are_given(shifts) else gallery
+
+
 @main.command()
 @gallery_argument
 @cli.inputs_argument("IMAGE_FOLDER_OR_VIDEO")
@@ -120,6 +128,7 @@ def remove(gallery_file: Path, names: tuple[str, ...], batch: "Batch") -> None:
 @click.option(
     "--crops", type=cli.PATH, metavar="DIR", help="Write each find there, upright, in a folder with its name."
 )
+@shift_options
 @cli.shared_options
 def recognize(
     gallery_file: Path,
@@ -129,6 +138,7 @@ def recognize(
     format: str,
     draw: Path | None,
     crops: Path | None,
+    shifts: Shifts,
     batch: "Batch",
 ) -> None:
     """Name the object in each image, and say where it is. With - for the images, answer each path on stdin."""
@@ -137,10 +147,9 @@ def recognize(
         raise ParameterError("- stands alone, and its answers come one by one, which --format coco cannot")
     from dylinkgm.recognizer import coco
     from dylinkgm.recognizer.answering import Answering
-    from dylinkgm.recognizer.gallery import Gallery
     from dylinkgm.recognizer.outputs import Outputs
 
-    gallery = Gallery.load(gallery_file, pictures=False)
+    gallery = _load(gallery_file, shifts)
     for option, given in (("--all", every), ("--draw", draw), ("--crops", crops), ("--format coco", format == "coco")):
         if given and not gallery.chain.locates:
             raise ParameterError(f"{option} needs a gallery of the pose method")
@@ -184,6 +193,7 @@ def _for_reading(row: dict[str, Any]) -> dict[str, Any]:
 @cli.name_option
 @threshold_option
 @cli.format_option
+@shift_options
 @cli.shared_options
 def evaluate(
     gallery_file: Path,
@@ -193,19 +203,19 @@ def evaluate(
     name: str | None,
     threshold: float | None,
     format: str,
+    shifts: Shifts,
     batch: "Batch",
 ) -> None:
     """What is named rightly, wrongly and not at all, on images whose objects are named as for `enroll`."""
     if rate is not None and (threshold is not None or math.isnan(rate)):
         raise ParameterError("--false-alarms takes a share from 0 to 1, in the place of --threshold")
     from dylinkgm.recognizer import evaluation
-    from dylinkgm.recognizer.gallery import Gallery
 
     if report:
         from common.drawing import pages
 
         pages.check_target(report)
-    gallery = Gallery.load(gallery_file, pictures=False)
+    gallery = _load(gallery_file, shifts)
     trials = evaluation.evaluate(gallery, inputs, name, batch)
     if rate and (threshold := evaluation.threshold_at(rate, trials)) is None:
         count = sum(not each.is_enrolled for each in trials)
@@ -231,6 +241,7 @@ def evaluate(
 @click.option("--object", "rival", metavar="NAME", help="Say why this object did not win.")
 @threshold_option
 @cli.format_option
+@shift_options
 @cli.shared_options
 def explain(
     gallery_file: Path,
@@ -240,13 +251,14 @@ def explain(
     rival: str | None,
     threshold: float | None,
     format: str,
+    shifts: Shifts,
     batch: "Batch",
 ) -> None:
     """Draw why an image gets its answer, and what its score is made of."""
-    from dylinkgm.recognizer.gallery import Gallery, check_picture
+    from dylinkgm.recognizer.gallery import check_picture
 
     check_picture(out, image)
-    gallery = Gallery.load(gallery_file, pictures=False)
+    gallery = _load(gallery_file, shifts)
     explanation = gallery.explanation(image, threshold, every, rival)
     explanation.save(out)
     why = [

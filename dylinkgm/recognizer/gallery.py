@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -21,6 +22,7 @@ from common.shell import console
 from common.shell.stage import HISTORY_LINES
 from common.store import PathLike
 from common.views import Views
+from dylinkgm.classic.parameters import Shifts
 from dylinkgm.matchers import Match, Matcher
 from dylinkgm.recognizer import enrolment
 from dylinkgm.recognizer.additions import additions, check_mergers
@@ -185,6 +187,12 @@ class Gallery:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _changing=threading.RLock())
+
+    def with_shifts(self, shifts: Shifts) -> "Gallery":
+        """A copy of a classic gallery that tries these turns and sizes of every image (6.2.5). They are not saved."""
+        other = copy(self)
+        other.chain, other.history = self.chain.with_shifts(shifts), list(self.history)
+        return other
 
     def recognize(self, image: ImageLike, threshold: float | None = None) -> Recognition:
         """The best match. Its `label` is None if its score is below `threshold`."""

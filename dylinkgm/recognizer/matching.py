@@ -22,10 +22,11 @@ class MatchJob:
     def __call__(self, found: Found) -> dict[str, Any]:
         with store.opened(found.path) as file:
             graph: Any = file.read(self.method.graph_type)
-        match = next(self.matcher.finds(graph, self.threshold), None)
+        source = stage.of_file(file)
+        match = next(self.method.finds_in_graph(self.matcher, graph, source, self.threshold), None)
         if match and self.traces:
-            provenance = self.recipe.provenance([stage.of_file(file)])
+            provenance = self.recipe.provenance([source])
             store.write(self.traces.of(found, self.recipe.also_reads), match.trace, provenance)
         answer = match.recognition if match else Recognition()
-        course = self.method.course(match.trace if match else None)
+        course = self.method.course(match)
         return {"graph": str(found), "object": graph.view.name, **answer.row(), **course}

@@ -9,16 +9,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVa
 
 from avq.pose.indexing import sample_of
 from common.batch import Batch, Failure
-from common.errors import DylinkError
+from common.errors import DylinkError, ParameterError
 from common.files.reading import Source
 from common.numerics.arrays import Array
 from common.parameters import Parameters
-from common.store import Record
+from common.store import Provenance, Record
 from common.views import View, Views
-from dylinkgm.classic.parameters import Matching
+from dylinkgm.classic.parameters import Matching, Shifts
 from dylinkgm.matchers import Account, Match, Matcher
 from dylinkgm.recognizer.photographs import Opened, Photograph
-from dylinkgm.traces import Trace
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -106,7 +105,15 @@ class Method(ABC, Generic[Studied, Map, Part, Model, Finder, Find]):
     def with_options(self, matching: Matching) -> tuple[Self, tuple[Parameters, ...]]:
         """The method under the options of `dylinkgm match`, and the parameters that its traces record."""
 
-    def course(self, trace: Trace | None) -> dict[str, Any]:
+    def with_shifts(self, shifts: Shifts) -> Self:
+        """The method under --turns, --sizes and --enough."""
+        raise ParameterError("--turns, --sizes and --enough apply to the classic method only")
+
+    def finds_in_graph(self, matcher: Finder, graph: Any, provenance: Provenance, threshold: float) -> Iterator[Any]:
+        """As `finds`, for a graph's file."""
+        return matcher.finds(graph, threshold)
+
+    def course(self, find: Find | None) -> dict[str, Any]:
         """What `dylinkgm match` adds to an answer."""
         return {}
 

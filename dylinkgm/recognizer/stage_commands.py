@@ -7,7 +7,7 @@ import click
 
 from common.errors import DylinkError, ParameterError
 from common.shell import cli
-from dylinkgm.classic.parameters import Matching
+from dylinkgm.classic.parameters import Matching, Shifts
 from dylinkgm.recognizer.registry import METHODS, threshold_for
 from dylinkgm.results import check_threshold
 
@@ -23,6 +23,12 @@ threshold_option = click.option(
     callback=lambda _context, _option, value: value if value is None else check_threshold(value),
     help="The score from which an object is named; below it the answer is unknown.",
 )
+shift_options = cli.parameter_options(Shifts, "shifts")
+
+
+def are_given(shifts: Shifts) -> bool:
+    """Whether the user set any of the `shift_options`."""
+    return any(map(cli.given, vars(shifts)))
 
 
 def _priors(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
@@ -50,6 +56,7 @@ def _priors(_context: click.Context, _option: click.Parameter, values: tuple[str
 )
 @threshold_option
 @cli.format_option
+@shift_options
 @cli.parameter_options(Matching, "matching")
 @cli.shared_options
 def match(
@@ -59,6 +66,7 @@ def match(
     priors: dict[str, float],
     threshold: float | None,
     format: str,
+    shifts: Shifts,
     matching: Matching,
     batch: "Batch",
 ) -> None:
@@ -71,6 +79,8 @@ def match(
     method, model = read_model(model_file)
     if strangers := priors.keys() - set(model.views.names):
         raise ParameterError(f"--prior names {min(strangers)}, which is not in the model")
+    if are_given(shifts):
+        method = method.with_shifts(shifts)
     method, parameters = method.with_options(matching)
     recipe = stage.Recipe(cli.command_line(), Trace, parameters, (model_file,), repr(priors))
     destination = stage.Destination.given(trace, inputs) if trace else None

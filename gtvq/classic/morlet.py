@@ -11,11 +11,11 @@ from common.files import images
 from common.files.images import Pixels
 from common.files.reading import ImageLike, read_image
 from common.maps import Bank
-from common.numerics.arrays import Array, Strips
+from common.numerics.arrays import Array, Bytes, Floats, Strips
 from common.views import CLASSIC_SIDE, View
 from gtvq.classic.bands import bands_of
 from gtvq.classic.convolution import convolve
-from gtvq.classic.parameters import Filters
+from gtvq.classic.parameters import COLOURS, Filters
 from gtvq.classic.prefilters import plane_of
 
 
@@ -30,7 +30,7 @@ def decompose(image: ImageLike, **options: Any) -> Block:
 
 def block_of(pixels: Pixels, filters: Filters, name: str, source: str, in_strips: bool = False) -> Block:
     """`in_strips` leaves the jets to be computed when they are read or written, a few rows at a time."""
-    grey = images.grey(pixels)
+    grey = _colour_plane(pixels, filters.colour)
     plane = plane_of(grey, filters.laplacian)
     magnitudes = np.empty(grey.shape, np.float32) if filters.normalize else None
     shape = *grey.shape, filters.frequencies, filters.orientations
@@ -45,13 +45,20 @@ def block_of(pixels: Pixels, filters: Filters, name: str, source: str, in_strips
 
     jets = Strips(shape, np.dtype(np.complex64), rows_of)
     jet_range, saliency_range = (np.array(filters.span(part), np.int32) for part in ("jets", "saliency"))
-    view, wavelengths = _thumbnail(pixels, name, source), np.array(filters.wavelengths)
+    view, wavelengths = View.whole(name, source, thumbnail(pixels), pixels), np.array(filters.wavelengths)
     return Block(
-        view, _bank(filters), wavelengths, jet_range, saliency_range, jets if in_strips else jets[:], magnitudes
+        view, bank_of(filters), wavelengths, jet_range, saliency_range, jets if in_strips else jets[:], magnitudes
     )
 
 
-def _bank(filters: Filters) -> Bank:
+def _colour_plane(pixels: Pixels, colour: str) -> Floats:
+    """(rows, cols) values from 0 to 1. A grey image is its own red, green and blue."""
+    if colour == "grey" or pixels.shape[2] < len(COLOURS):
+        return images.grey(pixels)
+    return np.ascontiguousarray(images.flattened(pixels)[..., COLOURS.index(colour)])
+
+
+def bank_of(filters: Filters) -> Bank:
     wavelengths = filters.wavelengths[slice(*filters.span("jets"))]
     words = [
         "wavelengths " + "/".join(f"{wavelength:g}" for wavelength in wavelengths),
@@ -60,12 +67,13 @@ def _bank(filters: Filters) -> Bank:
         "complex" if filters.complex else "real",
         "tuned" if filters.tuning else "untuned",
         *["no Laplacian"] * (not filters.laplacian),
+        *[filters.colour] * (filters.colour != "grey"),
     ]
     return Bank(", ".join(words), len(wavelengths), filters.orientations)
 
 
-def _thumbnail(pixels: Pixels, name: str, source: str) -> View:
-    """For drawing on."""
+def thumbnail(pixels: Pixels) -> Bytes:
+    """The picture that a block keeps, for drawing on."""
     step = -(-max(pixels.shape[:2]) // CLASSIC_SIDE)
     picture = pixels[step // 2 :: step, step // 2 :: step] if min(pixels.shape[:2]) > step else pixels[::step, ::step]
-    return View.whole(name, source, images.as_bytes(picture).copy(), pixels)
+    return images.as_bytes(picture).copy()

@@ -8,13 +8,15 @@ from common.parameters import Parameters, option, unless
 
 MAX_FILTERS = 512
 MAX_WINDOW = 1024  # Σ, in pixels
+COLOURS = "red", "green", "blue"
+SHORTEST_WAVELENGTH = 2  # pixels
 
 
 @dataclass(frozen=True)
 class Filters(Parameters):
     orientations: int = option(6, "Orientations in half a turn.", 1, 180)
     frequencies: int = option(5, "Spatial frequencies.", 1, 64)
-    wavelength: float = option(4.0, "Wavelength of the highest frequency, in pixels.", 2, 4096)
+    wavelength: float = option(4.0, "Wavelength of the highest frequency, in pixels.", SHORTEST_WAVELENGTH, 4096)
     step: float = option(2.0, "Ratio of neighbouring frequencies.", 1, 16)
     sigma: float = option(math.pi / 2, "Width of the Gaussian window times the wave number; pi/2.", 0.1, 32)
     complex: bool = option(True, "Complex wavelets; otherwise their real parts alone.")
@@ -26,6 +28,7 @@ class Filters(Parameters):
     jets_to: int = option(-2, "Their last frequency; -1 is the highest, -2 the one below.", -64, 63)
     saliency_from: int = option(1, "First frequency of the saliency.", -64, 63)
     saliency_to: int = option(-1, "Its last frequency.", -64, 63)
+    colour: str = option("grey", "The plane of a colour image that is decomposed (6.2.9).", choices=("grey", *COLOURS))
 
     def __post_init__(self) -> None:
         super().__post_init__()

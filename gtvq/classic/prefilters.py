@@ -24,6 +24,18 @@ def plane_of(grey: Floats, with_laplacian: bool) -> Floats:
     return plane
 
 
+def filtered(grey: Floats) -> Floats:
+    """Figure 5.23: the Laplacian of a (rows, cols) image."""
+    rows, cols = grey.shape
+    return plane_of(grey, with_laplacian=True)[:rows, :cols]
+
+
+def laplacian_gain(down: Array, across: Array) -> Array:
+    """Figure 2.6: the factor by which `laplacian` scales waves of these wave numbers, in radians a pixel."""
+    box_down, box_across = (1 + 2 * np.cos(waves) + 2 * np.cos(2 * waves) for waves in (down, across))
+    return np.asarray(25 - box_down * box_across)
+
+
 @kernel
 def laplacian(grey: Floats, line: Floats, out: Floats) -> None:
     """Figure 2.5: 24 in the centre of 5x5 weights of −1. The border is continued, so that it draws no edge."""
