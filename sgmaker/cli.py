@@ -1,13 +1,14 @@
 """The `sgmaker` program."""
 
+import functools
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from common.parameters import unless
 from common.shell import cli
-from sgmaker.classic.parameters import Sampling
+from sgmaker.classic.parameters import Fusion, GraphOptions, Sampling
 
 if TYPE_CHECKING:
     from common.batch import Batch
@@ -21,33 +22,54 @@ GRAPHS = [
 ]
 
 
+def graph_options(command: cli.Command) -> cli.Command:
+    """How nodes and edges are chosen, and from which modes. The command gets them as `options`."""
+
+    @cli.parameter_options(Sampling, "sampling")
+    @click.option(
+        "--with",
+        multiple=True,
+        type=cli.PATH,
+        metavar="FEATURES",
+        help="The same scenes in another mode, laid out as the inputs are; repeatable (6.2.9).",
+    )
+    @cli.parameter_options(Fusion, "fusion")
+    @functools.wraps(command)
+    def run(sampling: Sampling, fusion: Fusion, **arguments: Any) -> None:
+        modes = arguments.pop("with")
+        cli.warn_of_idle(unless(modes, "without --with", *vars(fusion)))
+        command(options=GraphOptions(sampling, fusion, modes), **arguments)
+
+    return run
+
+
 @main.command("input")
 @cli.inputs_argument("FEATURES")
 @cli.folder_output
-@cli.parameter_options(Sampling, "sampling")
+@graph_options
 @cli.shared_options
-def input_graphs(inputs: tuple[Path, ...], out: Path, sampling: Sampling, batch: "Batch") -> None:
+def input_graphs(inputs: tuple[Path, ...], out: Path, options: GraphOptions, batch: "Batch") -> None:
     """One graph from each feature image, or one pose graph from each pyramid."""
     from common.shell import stage
     from sgmaker.jobs import METHODS
 
     call = stage.Call(cli.command_line(), inputs, out, batch)
-    stage.method_for(call, METHODS).make_inputs(call, sampling)
+    stage.method_for(call, METHODS).make_inputs(call, options)
 
 
 @main.command()
 @cli.inputs_argument("FEATURES")
 @cli.output_option("The model to write.")
 @click.option("--map", "map_file", type=cli.PATH, help="For pose graphs and pyramids: their index map.")
-@cli.parameter_options(Sampling, "sampling")
+@graph_options
 @cli.shared_options
-def model(inputs: tuple[Path, ...], out: Path, map_file: Path | None, sampling: Sampling, batch: "Batch") -> None:
+def model(inputs: tuple[Path, ...], out: Path, map_file: Path | None, options: GraphOptions, batch: "Batch") -> None:
     """Many objects in one model: from feature images, or from pose graphs and their map."""
     from common.shell import stage
     from sgmaker.jobs import METHODS
 
     call = stage.Call(cli.command_line(), inputs, out, batch)
-    stage.method_for(call, METHODS).make_model(call, map_file, sampling)
+    stage.method_for(call, METHODS).make_model(call, map_file, options)
 
 
 @main.command()

@@ -7,7 +7,7 @@ from common import store
 from common.files.discovery import Found
 from common.shell import stage
 from sgmaker.classic import jobs as classic
-from sgmaker.classic.parameters import Sampling
+from sgmaker.classic.parameters import GraphOptions
 from sgmaker.pose import jobs as pose
 
 
@@ -16,9 +16,9 @@ class Method(stage.Reader, Protocol):
 
     WRITES: tuple[type[store.Record], ...]
 
-    def make_inputs(self, call: stage.Call, sampling: Sampling) -> None: ...
+    def make_inputs(self, call: stage.Call, options: GraphOptions) -> None: ...
 
-    def make_model(self, call: stage.Call, map_file: Path | None, sampling: Sampling) -> None: ...
+    def make_model(self, call: stage.Call, map_file: Path | None, options: GraphOptions) -> None: ...
 
     def describe(self, file: store.File) -> list[dict[str, Any]]:
         """One row for each node of a file that the method wrote."""

@@ -9,22 +9,26 @@ from common.errors import ParameterError
 from common.graphs import Graph, ModelGraph
 from common.shell import stage
 from common.store import File, Record
-from sgmaker.classic.parameters import Sampling
-from sgmaker.classic.sparse import graph_of
+from sgmaker.classic.fusion import fused_graph, joint_map
+from sgmaker.classic.modes import Modes
+from sgmaker.classic.parameters import GraphOptions
 
 READS: tuple[type[Record], ...] = (FeatureImage,)
 WRITES: tuple[type[Record], ...] = Graph, ModelGraph
 
 
-def make_inputs(call: stage.Call, sampling: Sampling) -> None:
-    stage.convert_each(partial(_input, sampling), stage.Recipe(call.command, Graph, (sampling,)), call)
+def make_inputs(call: stage.Call, options: GraphOptions) -> None:
+    modes = Modes.of(call, options.modes)
+    recipe = stage.Recipe(call.command, Graph, options.parameters, variant=modes.fingerprint)
+    stage.convert_each(partial(_input, options, modes), recipe, call)
 
 
-def make_model(call: stage.Call, map_file: Path | None, sampling: Sampling) -> None:
+def make_model(call: stage.Call, map_file: Path | None, options: GraphOptions) -> None:
     if map_file:
         raise ParameterError("--map is only for pose graphs and pyramids")
-    recipe = stage.Recipe(call.command, ModelGraph, (sampling,))
-    stage.combine_all(partial(_part, sampling), ModelGraph.joined, recipe, call)
+    modes = Modes.of(call, options.modes)
+    recipe = stage.Recipe(call.command, ModelGraph, options.parameters, variant=modes.fingerprint)
+    stage.combine_all(partial(_part, options, modes), ModelGraph.joined, recipe, call)
 
 
 def describe(file: File) -> list[dict[str, Any]]:
@@ -34,13 +38,13 @@ def describe(file: File) -> list[dict[str, Any]]:
     return [row for index in range(len(model.views)) for row in _rows(model.graph(index))]
 
 
-def _input(sampling: Sampling, file: File) -> Graph:
-    return graph_of(file.read(FeatureImage), sampling)
+def _input(options: GraphOptions, modes: Modes, file: File) -> Graph:
+    return fused_graph(modes.read(file), options.sampling, options.fusion)
 
 
-def _part(sampling: Sampling, file: File) -> ModelGraph:
-    features = file.read(FeatureImage)
-    return ModelGraph.of(graph_of(features, sampling), features.map)
+def _part(options: GraphOptions, modes: Modes, file: File) -> ModelGraph:
+    scene = modes.read(file)
+    return ModelGraph.of(fused_graph(scene, options.sampling, options.fusion), joint_map([mode.map for mode in scene]))
 
 
 def _rows(graph: Graph) -> list[dict[str, Any]]:

@@ -1,6 +1,8 @@
 """The options of appendix I, with the values of section 5.2."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 from common.errors import ParameterError
 from common.parameters import Parameters, option, unless
@@ -33,3 +35,23 @@ class Sampling(Parameters):
             | unless(self.gamma_radius >= 1, "with a --gamma-radius below 1", "rho")
             | unless(self.min_neighbours < self.max_neighbours, "with a fixed number of neighbours", "max_distance")
         )
+
+
+@dataclass(frozen=True)
+class Fusion(Parameters):
+    """Section 6.2.9."""
+
+    mode_neighbours: int = option(1, "Most edges into a node from each other mode, within --max-distance.", 0, 256)
+
+
+class GraphOptions(NamedTuple):
+    """What `sgmaker input` and `sgmaker model` are told about the graphs to make."""
+
+    sampling: Sampling
+    fusion: Fusion
+    modes: tuple[Path, ...]  # the feature images of each further mode
+
+    @property
+    def parameters(self) -> tuple[Parameters, ...]:
+        """Those that shape a graph."""
+        return (self.sampling, self.fusion) if self.modes else (self.sampling,)

@@ -24,7 +24,11 @@ class Samples:
 
 
 def graph_of(features: FeatureImage, sampling: Sampling = Sampling()) -> Graph:
-    samples = sample(features, sampling)
+    return graph_at(features, sample(features, sampling), sampling)
+
+
+def graph_at(features: FeatureImage, samples: Samples, sampling: Sampling) -> Graph:
+    """With a node at each point of the sampling array."""
     at = tuple(samples.points.T)
     positions, edges = (samples.points[:, ::-1].astype(np.int32), connect(samples.points, samples.scale, sampling))
     return Graph(features.view, features.map.tag, positions, features.labels[at], features.saliency[at], edges)

@@ -13,23 +13,24 @@ from common.pose.pyramid import Pyramid
 from common.shell import cli, stage
 from common.store import File, Record
 from common.views import View
-from sgmaker.classic.parameters import Sampling
+from sgmaker.classic.parameters import GraphOptions, Sampling
 from sgmaker.pose.graphs import pose_graph
 from sgmaker.pose.parameters import Nodes
 
 READS: tuple[type[Record], ...] = Pyramid, PoseGraph
 WRITES: tuple[type[Record], ...] = PoseGraph, PoseModel
+FUSION_OPTIONS = "with", "mode_neighbours"
 
 
-def make_inputs(call: stage.Call, sampling: Sampling) -> None:
-    cli.refuse_options(Sampling, "does not apply to pyramids")
+def make_inputs(call: stage.Call, options: GraphOptions) -> None:
+    cli.refuse_options(Sampling, "does not apply to pyramids", also=FUSION_OPTIONS)
     stage.convert_each(_input, stage.Recipe(call.command, PoseGraph, (Nodes(),)), call)
 
 
-def make_model(call: stage.Call, map_file: Path | None, sampling: Sampling) -> None:
+def make_model(call: stage.Call, map_file: Path | None, options: GraphOptions) -> None:
     if not map_file:
         raise ParameterError("--map is needed for pose graphs and pyramids")
-    cli.refuse_options(Sampling, "does not apply to the pose method")
+    cli.refuse_options(Sampling, "does not apply to the pose method", also=FUSION_OPTIONS)
     map = store.read(map_file, IndexMap)
     recipe = stage.Recipe(call.command, PoseModel, (Nodes(),), (map_file,))
     stage.combine_all(partial(_part, map), partial(PoseModel.of, map), recipe, call)
