@@ -41,7 +41,7 @@ lint: $(VENV)/.with-lint ## Check style, types and imports
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-toyland: $(BUILD)/toyland/report.html ## Reproduce section 5.2 of the dissertation in build/toyland/report.html
+toyland: $(BUILD)/toyland/report.html ## Reproduce section 5.2 and chapter 6 of the dissertation in build/toyland/report.html
 stickville: $(BUILD)/stickville/report.html ## Reproduce section 5.1 in build/stickville/report.html
 relational: $(BUILD)/relational/report.html ## Reproduce figures 4 to 7 of Glünder et al. in build/relational/report.html
 
@@ -64,9 +64,10 @@ clean: ## Remove the reports and all that they were made from
 
 code = $(wildcard $(foreach package,$1,$(package)/*.py $(package)/*/*.py))
 PAGE := $(VENV)/.installed common/drawing/templates/page.html
+REPORTING := experiments/outcomes.py experiments/templates/outcomes.html
 
-$(BUILD)/stickville/report.html: $(PAGE) experiments/templates/stickville.html \
-		$(call code,experiments/stickville common gtvq avq dylinkgm)
+$(BUILD)/stickville/report.html: $(PAGE) $(REPORTING) experiments/templates/stickville.html \
+		$(call code,experiments/stickville experiments/toys common gtvq avq dylinkgm)
 	$(BIN)/python -m experiments.stickville $@
 
 $(BUILD)/relational/report.html: $(PAGE) experiments/templates/gluender.html experiments/gluender.py \

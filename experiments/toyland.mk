@@ -55,6 +55,16 @@ $(T)/results/feedback.jsonl: $(MATCHED) $(T)/options/EXPECT
 $(T)/results/expect-%.jsonl: $(MATCHED) $(T)/options/EXPECT $(T)/options/PRIOR
 	$(match) $(EXPECT) --prior $*=$(PRIOR) $(JSONL)
 
+# Section 6.2.5, on the distortions.
+
+shifted = $(BIN)/dylinkgm match $(T)/model.h5 $(T)/graphs/distortions $(MATCH)
+
+$(T)/results/turns.jsonl: $(MATCHED)
+	$(shifted) --turns 12 $(JSONL)
+
+$(T)/results/sizes.jsonl: $(MATCHED)
+	$(shifted) --sizes 3 $(JSONL)
+
 # The pose method.
 
 $(T)/gallery.h5: $(T)/images.done
@@ -89,19 +99,15 @@ $(P)/model.png: $(T)/model.h5
 $(P)/trace-model.png: $(T)/results/classic.jsonl
 	$(BIN)/dylinkgm show $(T)/traces/$(SHOWN) -o $@
 
-$(P)/trace-occluded.png: $(T)/results/classic.jsonl
-	$(BIN)/dylinkgm show $(T)/traces/distortions/helicopter/occluded-a.png.h5 -o $@
-
 $(P)/turned.gif: $(T)/gallery.h5
-	$(BIN)/dylinkgm explain $< $(T)/images/distortions/biplane-90/rotation-17.png -o $@
+	$(BIN)/dylinkgm explain $< $(T)/images/distortions/biplane-90/rotation-17.png -o $@ > /dev/null
 
 $(P)/hidden.png: $(T)/gallery.h5
-	$(BIN)/dylinkgm explain $< $(T)/images/distortions/helicopter/occluded-d.png -o $@
+	$(BIN)/dylinkgm explain $< $(T)/images/distortions/helicopter/occluded-d.png -o $@ > /dev/null
 
-RESULTS := classic shared mixing feedback expect-biplane-0 expect-biplane-90 pose
-PICTURES := responses.png block.png map.png features.png nodes.png model.png trace-model.png \
-	trace-occluded.png turned.gif hidden.png
+RESULTS := classic shared mixing feedback expect-biplane-0 expect-biplane-90 turns sizes pose
+PICTURES := responses.png block.png map.png features.png nodes.png model.png trace-model.png turned.gif hidden.png
 
 $(T)/report.html: $(RESULTS:%=$(T)/results/%.jsonl) $(PICTURES:%=$(P)/%) $(PAGE) \
-		experiments/toyland.py experiments/templates/toyland.html
+		$(call code,experiments/toyland) $(REPORTING) $(wildcard experiments/templates/toyland.html experiments/templates/toyland/*)
 	$(BIN)/python -m experiments.toyland $(T)

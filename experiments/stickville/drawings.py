@@ -32,6 +32,18 @@ OBJECTS = {
     "Window": [*_CROSS, *path(-1 - 1j, -1j, 1 - 1j, 1, 1 + 1j, 1j, -1 + 1j, -1, -1 - 1j)],
 }
 
+_UP, _RIGHT, _LEFT = -0.6j, 0.14 - 0.4j, -0.14 - 0.4j
+TEETH = (  # the tips of the strokes that leave each kind of junction on a key
+    (_UP,),
+    (-_UP,),
+    (_UP, -_UP),
+    (_LEFT, _RIGHT),
+    (-_LEFT, -_RIGHT),
+    (_LEFT, _RIGHT, -_LEFT, -_RIGHT),
+    (_LEFT, _RIGHT, -_UP),
+    (_UP, -_LEFT, -_RIGHT),
+)
+
 
 def _pixel(point: complex) -> tuple[float, float]:
     return SIDE // 2 + REACH * point.real, SIDE // 2 + REACH * point.imag
@@ -59,13 +71,33 @@ def _features(strokes: Strokes) -> tuple[dict[complex, frozenset[int]], list[tup
     return features, [edge for edge in edges if set(edge) <= features.keys()]
 
 
+def unrelated_map() -> VectorMap:
+    """No two of its vectors correlate."""
+    side = 6
+    vectors = np.eye(side * side, 48, dtype=np.float32).reshape(side, side, -1)
+    return VectorMap(Bank("Stickville", 4, 6), vectors, np.zeros(0, np.float32), np.zeros((side, side), np.int32), 1)
+
+
+def key(name: str, teeth: list[int]) -> Graph:
+    """A bar with these `TEETH` from the left. Each junction is a node, and is joined to the next."""
+    roots = np.linspace(-1.15, 1.15, len(TEETH))[: len(teeth)].astype(complex).tolist()
+    strokes = [(root, root + tip) for root, tooth in zip(roots, teeth, strict=True) for tip in TEETH[tooth]]
+    picture = image([(roots[0] - 0.2, roots[-1] + 0.2), *strokes])[..., None]
+    return Graph(
+        View.whole(name, name, picture, picture),
+        unrelated_map().tag,
+        np.rint([_pixel(root) for root in roots]).astype(np.int32),
+        np.array(teeth, np.int32),
+        np.linspace(1, 0.5, len(teeth), dtype=np.float32),
+        np.array(list(itertools.pairwise(range(len(teeth)))), np.int32),
+    )
+
+
 def graphs() -> tuple[list[Graph], VectorMap]:
     """The seven objects segmented as in figure 5.15, and a map with one unrelated vector for each feature."""
     segmented = {name: _features(strokes) for name, strokes in OBJECTS.items()}
     kinds = list(dict.fromkeys(kind for features, _ in segmented.values() for kind in features.values()))
-    side = 6
-    vectors = np.eye(side * side, 48, dtype=np.float32).reshape(side, side, -1)
-    map = VectorMap(Bank("Stickville", 4, 6), vectors, np.zeros(0, np.float32), np.zeros((side, side), np.int32), 1)
+    map = unrelated_map()
     made = []
     for name, (features, edges) in segmented.items():
         points, picture = list(features), image(OBJECTS[name])[..., None]

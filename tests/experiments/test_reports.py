@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 
@@ -25,6 +26,12 @@ def make(tmp_path_factory):
     shutil.rmtree(build)
 
 
+def cells(page, title):
+    """The counts in a table's row, or their means: inputs, win, weak, tie, wrong and put first."""
+    row = page.split(f"<tr><td>{title}</td>")[1].split("</tr>")[0]
+    return [float(number) for number in re.findall(r'"number">([\d.]+)', row)]
+
+
 def test_toyland_comes_out_and_is_rebuilt_only_as_needed(make):
     make("-j2", "toyland")
     for method, fewest in (("classic", 9), ("pose", 11)):
@@ -47,6 +54,16 @@ def test_toyland_comes_out_and_is_rebuilt_only_as_needed(make):
         )
     page = (make.build / "toyland/report.html").read_text()
     assert 20 < page.count("<img ") == page.count('src="data:image/')
+    half_size = next(
+        row
+        for row in map(json.loads, (make.build / "toyland/results/sizes.jsonl").read_text().splitlines())
+        if "scale-50" in row["graph"]
+    )
+    assert (half_size["label"], half_size["scale"]) == ("biplane-90", 0.5)
+    assert cells(page, "No links (--initial 0)")[:4] == [33, 0, 0, 33]
+    assert cells(page, "Visible")[1] == cells(page, "Infrared")[1] == 0
+    assert cells(page, "Both, in one graph")[1] > 20
+    assert cells(page, "--turns 12 --enough 0.5")[1] > 2 * cells(page, "As they are")[1]
     make("--question", "toyland")
     plan = make("--dry-run", "toyland", "GRAPH=--threshold 50")
     assert "sgmaker model" in plan
@@ -55,7 +72,7 @@ def test_toyland_comes_out_and_is_rebuilt_only_as_needed(make):
 
 def test_the_other_reports_and_a_users_experiment(make, photos, probes):
     make("-j2", "stickville", "relational")
-    assert '<span class="wrong">Cross</span> <small>1.00' in (make.build / "stickville/report.html").read_text()
+    assert "Tie: Cross, Window, Square" in (make.build / "stickville/report.html").read_text()
     assert "at a turn of 180°" in (make.build / "relational/report.html").read_text()
     make("experiment", f"GALLERY={photos}", f"PROBES={probes}")
     assert "4 (100.0%) named rightly" in (make.build / "experiment/report.html").read_text()
