@@ -10,12 +10,12 @@ from dataclasses import fields
 import pytest
 from PIL import Image
 
-from avq import Learning
+from avq import Growth, Learning
 from common.parameters import flag
-from dylinkgm import Matching
+from dylinkgm import Matching, Shifts
 from gtvq import Filters, Quantisation, Selection
 from relational import Comparison, Preparation
-from sgmaker import Sampling
+from sgmaker import Fusion, Sampling
 from tests.support import BIN, ROOT, scene, toy
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -45,6 +45,18 @@ def test_links_lead_somewhere(page):
 
 def test_every_parameter_is_in_the_reference():
     text = (ROOT / "docs/commands.md").read_text()
-    kinds = Filters, Selection, Quantisation, Learning, Sampling, Matching, Comparison, Preparation
+    kinds = (
+        Filters,
+        Selection,
+        Quantisation,
+        Learning,
+        Growth,
+        Sampling,
+        Fusion,
+        Matching,
+        Shifts,
+        Comparison,
+        Preparation,
+    )
     names = [flag(each.name) for kind in kinds for each in fields(kind)]
     assert [name for name in names if f"`{name}`" not in text and f"`--no-{name[2:]}`" not in text] == []
