@@ -64,11 +64,13 @@ clean: ## Remove the reports and all that they were made from
 
 code = $(wildcard $(foreach package,$1,$(package)/*.py $(package)/*/*.py))
 PAGE := $(VENV)/.installed common/drawing/templates/page.html
+# As in the programs: on the small matrices of a report, more threads only spin.
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1
 REPORTING := experiments/outcomes.py experiments/templates/outcomes.html
 
 $(BUILD)/stickville/report.html: $(PAGE) $(REPORTING) experiments/templates/stickville.html \
 		$(call code,experiments/stickville experiments/toys common gtvq avq dylinkgm)
-	$(BIN)/python -m experiments.stickville $@
+	$(ONE_THREAD) $(BIN)/python -m experiments.stickville $@
 
 $(BUILD)/relational/report.html: $(PAGE) experiments/templates/gluender.html experiments/gluender.py \
 		$(call code,common relational)

@@ -11,7 +11,7 @@ endef
 $(foreach name,DECOMPOSE SELECT TRAIN QUANTIZE GRAPH MATCH EXPECT PRIOR,$(eval $(call remember,$(name))))
 
 $(T)/images.done: $(VENV)/.installed $(call code,experiments/toys)
-	$(BIN)/python -m experiments.toys $(T)/images
+	$(ONE_THREAD) $(BIN)/python -m experiments.toys $(T)/images
 	@mkdir -p $(T)/results && touch $@
 
 # The classic method, stage by stage.
@@ -110,4 +110,4 @@ PICTURES := responses.png block.png map.png features.png nodes.png model.png tra
 
 $(T)/report.html: $(RESULTS:%=$(T)/results/%.jsonl) $(PICTURES:%=$(P)/%) $(PAGE) \
 		$(call code,experiments/toyland) $(REPORTING) $(wildcard experiments/templates/toyland.html experiments/templates/toyland/*)
-	$(BIN)/python -m experiments.toyland $(T)
+	$(ONE_THREAD) $(BIN)/python -m experiments.toyland $(T)
