@@ -28,7 +28,7 @@ NUDGES = (4, 1.0), (-4, 1.0), (0, 0.93)  # the roll and the zoom of each input
 NOISE = 0.01  # of full white
 HOT_FROM, COOL = 0.2, 0.2  # how far from a toy's middle its hot end begins, and the glow of the rest
 GLOW = Light(ambient=1, diffuse=0, specular=0, shadows=False)  # heat needs no lamp
-SEEDS = 5
+SEEDS = 3
 
 
 class Scene(NamedTuple):

@@ -14,7 +14,7 @@ from experiments import outcomes
 from experiments.toyland.build import Build, Study
 from experiments.toyland.dissertation import FIRST_ERROR
 
-GROWN_TO = 0.5  # the target error of the map that grows
+GROWN_TO = 0.6  # the target error of the map that grows
 
 
 def errors(build: Build) -> Study:
