@@ -7,7 +7,7 @@ import click
 
 from common.errors import DylinkError, ParameterError
 from common.shell import cli
-from dylinkgm.classic.parameters import Matching
+from dylinkgm.classic.parameters import Matching, Shifts
 from dylinkgm.recognizer.registry import METHODS, threshold_for
 from dylinkgm.results import check_threshold
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from common.batch import Batch
 
 main = cli.program("dylinkgm", "Recognise objects by dynamic link graph matching.")
-POSE_KEYS = ("x", "y", "angle", "scale", "coverage", "corners", "box")
 
 threshold_option = click.option(
     "--threshold",
@@ -24,6 +23,12 @@ threshold_option = click.option(
     callback=lambda _context, _option, value: value if value is None else check_threshold(value),
     help="The score from which an object is named; below it the answer is unknown.",
 )
+shift_options = cli.parameter_options(Shifts, "shifts")
+
+
+def are_given(shifts: Shifts) -> bool:
+    """Whether the user set any of the `shift_options`."""
+    return any(map(cli.given, vars(shifts)))
 
 
 def _priors(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
@@ -51,6 +56,7 @@ def _priors(_context: click.Context, _option: click.Parameter, values: tuple[str
 )
 @threshold_option
 @cli.format_option
+@shift_options
 @cli.parameter_options(Matching, "matching")
 @cli.shared_options
 def match(
@@ -60,6 +66,7 @@ def match(
     priors: dict[str, float],
     threshold: float | None,
     format: str,
+    shifts: Shifts,
     matching: Matching,
     batch: "Batch",
 ) -> None:
@@ -72,11 +79,13 @@ def match(
     method, model = read_model(model_file)
     if strangers := priors.keys() - set(model.views.names):
         raise ParameterError(f"--prior names {min(strangers)}, which is not in the model")
+    if are_given(shifts):
+        method = method.with_shifts(shifts)
     method, parameters = method.with_options(matching)
     recipe = stage.Recipe(cli.command_line(), Trace, parameters, (model_file,), repr(priors))
     destination = stage.Destination.given(trace, inputs) if trace else None
     job = MatchJob(method, method.matcher(model, priors), threshold_for(method.name, threshold), recipe, destination)
-    hidden = ("view", "activities", "frame", "time", "corners", *(() if method.locates else POSE_KEYS))
+    hidden = ("view", "activities", "frame", "time", "corners", *method.blank_keys)
     console.print_rows(batch.map(job, stage.files(inputs, trace), "graphs"), format, hidden)
 
 
