@@ -74,6 +74,6 @@ $(BUILD)/stickville/report.html: $(PAGE) $(REPORTING) experiments/templates/stic
 
 $(BUILD)/relational/report.html: $(PAGE) experiments/templates/gluender.html \
 		$(call code,experiments/gluender common relational)
-	$(BIN)/python -m experiments.gluender $@
+	$(ONE_THREAD) $(BIN)/python -m experiments.gluender $@
 
 include experiments/toyland.mk

@@ -9,6 +9,8 @@ MAX_ITERATIONS = 100_000_000
 
 @dataclass(frozen=True)
 class Learning(Parameters):
+    """The map's size, and Kohonen's rule."""
+
     size: int = option(15, "Rows and columns of the map.", 1, 256)
     threshold: float = option(0.0, "Train on jets above this percentage of the largest saliency.", 0, 100)
     gain: float = option(0.3, "Nominal gain, alpha in Eq. 2.7.", 0, 1)

@@ -63,6 +63,7 @@ class Batch:
                 yield outcome
 
     def fail(self, message: str) -> None:
+        """Report an input that could not be used: count it and go on if `keep_going`, else raise `DylinkError`."""
         if not self.keep_going:
             raise DylinkError(message)
         self.failures += 1

@@ -44,6 +44,7 @@ class Recognition:
         return [] if self.best is None else [self.best, *(candidate.name for candidate in self.candidates)]
 
     def row(self) -> dict[str, Any]:
+        """The answer as the keys and plain values that `--format jsonl` prints."""
         candidates = [vars(candidate) for candidate in self.candidates]
         return {**vars(self), "candidates": candidates, "tied": None if self.tied is None else list(self.tied)}
 

@@ -52,6 +52,8 @@ class Match:
 
 
 class ClassicMatcher:
+    """Dynamic link matching against one model graph. `priors` raise the g-cells of the objects that they name."""
+
     def __init__(
         self, model: ModelGraph, matching: Matching = Matching(), priors: Mapping[str, float] | None = None
     ) -> None:

@@ -10,6 +10,8 @@ THRESHOLD = 0.27  # the score from which an object is named; a score is the shar
 
 @dataclass(frozen=True)
 class Matching(Parameters):
+    """The links, the neurons and the dynamics of chapter 4 and appendix J."""
+
     links: str = option(
         "correlation",
         "Links by feature correlation (Eq. 4.13 to 4.17), or between identical labels (4.10 to 4.12).",
@@ -87,6 +89,7 @@ class Shifts(Parameters):
 
     @property
     def are_tried(self) -> bool:
+        """Whether there is any trial but the upright one at the enrolled size."""
         return self.turns * self.sizes > 1
 
     @property

@@ -14,6 +14,8 @@ SHORTEST_WAVELENGTH = 2  # pixels
 
 @dataclass(frozen=True)
 class Filters(Parameters):
+    """The bank of Morlet wavelets, and what is done to an image before it."""
+
     orientations: int = option(6, "Orientations in half a turn.", 1, 180)
     frequencies: int = option(5, "Spatial frequencies.", 1, 64)
     wavelength: float = option(4.0, "Wavelength of the highest frequency, in pixels.", SHORTEST_WAVELENGTH, 4096)
@@ -59,6 +61,8 @@ class Filters(Parameters):
 
 @dataclass(frozen=True)
 class Selection(Parameters):
+    """Which of a block's jets go into a mini-block."""
+
     by: str = option(
         "maxima",
         "Every jet above the threshold, their local maxima, or the largest alone.",
@@ -77,5 +81,7 @@ class Selection(Parameters):
 
 @dataclass(frozen=True)
 class Quantisation(Parameters):
+    """Which jets get a label, and how their continuity is measured."""
+
     threshold: float = option(10.0, "Label jets from this percent of the saliency's range upwards.", 0, 100)
     continuity_radius: float = option(1.42, "Radius of the neighbourhood in Eq. 3.1.", 1, 16)

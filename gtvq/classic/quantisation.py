@@ -13,6 +13,7 @@ JETS_AT_ONCE = 1024  # so few stay in the cache
 
 
 def quantize(block: Block, map: VectorMap, quantisation: Quantisation = Quantisation()) -> FeatureImage:
+    """Label each salient jet with the map's nearest unit. Labels, errors and continuity have the image's shape."""
     map.bank.check(block.bank, "the block", f"the map {map.name}".rstrip())
     saliency = block.saliency
     labelled = (saliency >= percent_of_range(saliency, quantisation.threshold)) & (saliency > 0)

@@ -9,6 +9,7 @@ from gtvq.classic.parameters import Selection
 
 
 def select(block: Block, selection: Selection = Selection()) -> MiniBlock:
+    """The block's most salient jets, (jets, depth), to train a map on."""
     points = chosen_points(block.saliency, selection)
     jets = np.empty((len(points), block.bank.depth), np.float32)
     for rows in block.strips():

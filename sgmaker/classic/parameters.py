@@ -10,6 +10,8 @@ from common.parameters import Parameters, option, unless
 
 @dataclass(frozen=True)
 class Sampling(Parameters):
+    """Where nodes are put, and which of them get edges."""
+
     threshold: float = option(30.0, "Percent of the saliency's range that a node must reach.", 0, 100)
     rho: float = option(0.7, "Weight of continuity against error in Eq. 3.3; the dialog's Lambda.", 0, 1)
     gamma_radius: float = option(5.0, "How far a node may move on the Gamma array, in pixels.", 0, 64)

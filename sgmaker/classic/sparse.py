@@ -24,6 +24,7 @@ class Samples:
 
 
 def graph_of(features: FeatureImage, sampling: Sampling = Sampling()) -> Graph:
+    """The sparse graph of a feature image: labelled nodes at salient points, and edges between near ones."""
     return graph_at(features, sample(features, sampling), sampling)
 
 
