@@ -108,6 +108,7 @@ class Twins(Parameters):
     least_likeness: float = option(0.4, "Correlation of its edges with the input's that it needs too.", -1, 2)
     twin_from: float = option(0.7, "Correlation of two views' edges from which they are twins.", -1, 2)
     cousin_from: float = option(0.45, "The same, if the input is clearly one view and not the other.", -1, 2)
+    exact_from: float = option(0.7, "Correlation of the leader with the input from which any rival is a cousin.", -1, 2)
     cousin_activity: float = option(24.0, "Activity that such a leader needs; smooth things are alike.", -100, 100)
     same_shape: float = option(0.05, "Difference in proportions up to which a view is tried at a twin's pose.", 0, 10)
     most_tried: int = option(256, "Most views that are tried at a twin's pose.", 0, 10**6)

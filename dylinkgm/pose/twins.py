@@ -103,11 +103,17 @@ def likeness(first: Warped, second: Warped) -> float:
 
 
 def are_twins(seen: Warped, first: Warped, second: Warped, activity: float, rules: Twins) -> bool:
-    """Whether two views are of one design. Another colour changes many edges, but then the input says which."""
+    """Whether two views that fit nearly equally well are of one design. The `first` has this `activity`.
+
+    Another colour or a redrawn layout changes many edges. Such cousins count if the input says clearly which it is.
+    """
     alike = likeness(first, second)
-    if rules.cousin_from <= alike < rules.twin_from and activity >= rules.cousin_activity:
-        return abs(preference(seen, first, second, rules)) >= rules.clearly
-    return alike >= rules.twin_from
+    if alike >= rules.twin_from:
+        return True
+    if activity < rules.cousin_activity:
+        return False
+    is_cousin = alike >= rules.cousin_from or likeness(seen, first) >= rules.exact_from
+    return is_cousin and abs(preference(seen, first, second, rules)) >= rules.clearly
 
 
 def preference(seen: Warped, first: Warped, second: Warped, rules: Twins) -> float:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from scipy import ndimage
 
 import gtvq
 import sgmaker
@@ -175,6 +176,17 @@ def test_a_closer_look_names_what_the_first_only_suspects():
     image = on(clutter(2, (900, 700)), pack(0), degrees=20, scale=0.5)
     closer, once = on_and_off(PoseMethod(looks=Looks(sure=0)), PACKS, image, whole=True)
     assert closer.recognition.coverage > 1.25 * once.recognition.coverage
+
+
+def test_a_redrawn_design_takes_nothing_from_an_exact_match():
+    rows, cols = np.indices((260, 200))
+    moved = rows + 5 * np.sin(cols / 20), cols + 5 * np.sin(rows / 20)
+    planes = np.asarray(pack(0)).transpose(2, 0, 1)
+    redrawn = np.dstack([ndimage.map_coordinates(plane, moved, order=1, mode="nearest") for plane in planes])
+    objects, image = PACKS | {"redrawn": [redrawn]}, on(room(0), pack(0), degrees=10)
+    refuted, rivalled = on_and_off(without("twins", exact_from=2), objects, image, whole=True)
+    assert refuted.recognition.label == "pack0"
+    assert 1 - refuted.recognition.score < 0.2 * (1 - rivalled.recognition.score)
 
 
 def test_every_twin_is_tried_at_the_leaders_pose():
