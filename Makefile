@@ -14,6 +14,11 @@ MATCH ?=
 EXPECT ?= --feedback 0.1 --competition 0.3
 PRIOR ?= 0.8
 
+# Toyland's two methods do not wait for each other.
+ifeq ($(MAKECMDGOALS),toyland)
+MAKEFLAGS += --jobs=2
+endif
+
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: help install test lint toyland stickville relational experiment benchmark clean FORCE
