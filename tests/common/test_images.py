@@ -120,7 +120,8 @@ def test_every_exif_orientation_is_undone(orientation, suffix, tmp_path):
     exif = Image.Exif()
     exif[0x0112] = orientation
     PHOTO.crop((0, 20, 128, 100)).save(path := tmp_path / f"a{suffix}", exif=exif)
-    expected = np.asarray(ImageOps.exif_transpose(Image.open(path)).convert("L"))
+    with path.open("rb") as file:  # given a path, Pillow 11.3 maps a sideways TIFF with the wrong shape
+        expected = np.asarray(ImageOps.exif_transpose(Image.open(file)).convert("L"))
     np.testing.assert_allclose(255 * images.grey(read_image(path)), expected, atol=1)
 
 
