@@ -143,7 +143,7 @@ def regress(samples: Samples, count: int, rules: Colouring) -> tuple[Cast, float
     cast = Cast(single(1), single(0), single(0))
     for done in range(rules.rounds):
         strictness = single(1 / rules.outlier**2 if done else 0)
-        means = _moments(samples, count, cast, strictness)
+        means = _moments(samples, count, cast, strictness, rules.vivid)
         shared = means.input_red * means.view_red + means.input_blue * means.view_blue
         views_own = means.view_red**2 + means.view_blue**2
         covariance = means.products - rules.cast_share * shared + rules.saturation_trust
@@ -159,8 +159,11 @@ def regress(samples: Samples, count: int, rules: Colouring) -> tuple[Cast, float
 
 
 @inlined
-def _moments(samples: Samples, count: int, cast: Cast, strictness: float) -> _Moments:
-    """With the weight 1 / (1 + strictness · |p − saturation · q − cast|²)² for each sample."""
+def _moments(samples: Samples, count: int, cast: Cast, strictness: float, vivid: float) -> _Moments:
+    """With the weight 1 / (1 + strictness · |p − saturation · q − cast|² / leeway)² for each sample.
+
+    The leeway is 1 + |q|² / vivid². A vivid colour has a channel near 0, whose logarithm a little glare moves far.
+    """
     total = single(1e-6)
     input_red = input_blue = view_red = view_blue = inputs = views = products = single(0)
     for index in range(count):
@@ -168,7 +171,8 @@ def _moments(samples: Samples, count: int, cast: Cast, strictness: float) -> _Mo
         q_red, q_blue = samples.view_red[index], samples.view_blue[index]
         red_miss = p_red - cast.saturation * q_red - cast.red
         blue_miss = p_blue - cast.saturation * q_blue - cast.blue
-        weight = (single(1) / (single(1) + strictness * (red_miss**2 + blue_miss**2))) ** 2
+        leeway = single(1) + (q_red**2 + q_blue**2) / vivid**2
+        weight = (leeway / (leeway + strictness * (red_miss**2 + blue_miss**2))) ** 2
         total += weight
         input_red += weight * p_red
         input_blue += weight * p_blue

@@ -70,6 +70,7 @@ class Colouring(Parameters):
     richest: float = option(1.6, "Greatest saturation against the view's.", 1, 100)
     rounds: int = option(4, "Rounds of the fit; 1 takes no point to be hidden.", 1, 100)
     outlier: float = option(5.0, "The difference in chroma from which a point is taken to be hidden.", 0.1, 1000)
+    vivid: float = option(30.0, "Chroma of a view's point at which a squared difference counts half.", 1, 1e9)
     flat: float = option(0.3, "A variance in chroma that is no pattern.", 0.001, 1000)
     grey_correlation: float = option(0.7, "The correlation that a grey view or input is granted.", -1, 1)
     grey_agreement: float = option(0.6, "The share of agreeing points that a grey one is granted.", 0.01, 1)
@@ -125,13 +126,13 @@ class Twins(Parameters):
 class Naming(Parameters):
     """The score's log odds are the sum of the winner's signs times these weights. Each text names the sign."""
 
-    bias: float = option(-6.45, "Added to the sum.", -100, 100)
-    lead: float = option(2.7, "The logarithm of the lead in activity over the next object.", -100, 100)
-    coverage: float = option(11.0, "The coverage.", -100, 100)
-    colours: float = option(0.7, "The logarithm of the share of colours that agree; 0 without colour.", -100, 100)
+    bias: float = option(-6.6, "Added to the sum.", -100, 100)
+    lead: float = option(2.8, "The logarithm of the lead in activity over the next object.", -100, 100)
+    coverage: float = option(10.0, "The coverage.", -100, 100)
+    colours: float = option(0.8, "The logarithm of the share of colours that agree; 0 without colour.", -100, 100)
     slant: float = option(3.0, "The slant. This makes up for the coverage that a slanted view loses.", -100, 100)
-    guessed: float = option(2.5, "1 if the view's outline is a guess, which costs coverage too.", -100, 100)
-    views: float = option(-0.85, "The logarithm of the object's views: each is a chance for a stranger.", -100, 100)
+    guessed: float = option(2.3, "1 if the view's outline is a guess, which costs coverage too.", -100, 100)
+    views: float = option(-0.8, "The logarithm of the object's views: each is a chance for a stranger.", -100, 100)
     chance: float = option(7.0, "Activity that the next object has at least.", -100, 100)
     grey_chance: float = option(13.0, "The same where there is no colour to speak against it.", -100, 100)
     elsewhere: float = option(21.0, "Activity that it has at most, if it lies elsewhere in the image.", -100, 100)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageEnhance
 from scipy import ndimage
 
 import gtvq
@@ -48,7 +48,8 @@ def test_rail_capture_cuts_the_links_that_miss():
 def test_a_colour_cast_is_taken_out():
     tinted = (np.asarray(on(room(0), pack(0))) * [1, 0.75, 0.45]).astype(np.uint8)
     removed, kept = on_and_off(without("colouring", cast_share=0), PACKS, tinted, whole=True)
-    assert removed.recognition.coverage > 1.25 * kept.recognition.coverage
+    assert removed.verdict.winner.cues.colour_agreement > kept.verdict.winner.cues.colour_agreement + np.log(1.25)
+    assert removed.recognition.coverage > 1.05 * kept.recognition.coverage
 
 
 def test_refitting_keeps_what_hides_a_part_out_of_the_colours():
@@ -153,6 +154,14 @@ def test_other_colours_speak_against_a_view(off, measure):
     objects = arrays({"pack": recoloured(pack(0), 0)})
     seeing, blind = on_and_off(off, objects, on(room(0), recoloured(pack(0), 0.25)), whole=True)
     assert measure(seeing) < 0.7 * measure(blind)
+
+
+def test_glare_on_vivid_colours_is_forgiven():
+    vivid = ImageEnhance.Color(pack(0)).enhance(3)
+    image = on(room(0), Image.blend(vivid, Image.new("RGB", vivid.size, "white"), 0.25))
+    matches = on_and_off(without("colouring", vivid=1e9), arrays({"pack": vivid}), image, whole=True)
+    forgiving, strict = (np.exp(match.verdict.winner.cues.colour_agreement) for match in matches)
+    assert forgiving > 1.15 * strict
 
 
 def test_the_outline_counts_less_because_clutter_spoils_it():

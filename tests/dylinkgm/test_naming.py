@@ -37,7 +37,7 @@ def test_the_score_is_the_manuals_formula():
     activity = np.dot(cues, [3.1, -0.8, 1.5, 4, 9.8, 1.2])
     assert (signs.guessed, signs.views) == (1, np.log(2))
     terms = [1, np.log(activity - 7 + 2), match.recognition.coverage, cues.colour_agreement, signs.slant, 1, np.log(2)]
-    log_odds = np.dot(terms, [-6.45, 2.7, 11, 0.7, 3, 2.5, -0.85])
+    log_odds = np.dot(terms, [-6.6, 2.8, 10, 0.8, 3, 2.3, -0.8])
     assert np.log(match.verdict.score / (1 - match.verdict.score)) == pytest.approx(log_odds, abs=0.01)
 
 

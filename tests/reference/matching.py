@@ -106,7 +106,8 @@ def regression(seen, own, rules):
     weights, saturation, cast = np.ones(len(seen)), 1, 0
     for done in range(rules.rounds):
         if done:
-            weights = (1 + np.square(seen - saturation * own - cast).sum(axis=1) / rules.outlier**2) ** -2.0
+            misses = np.square(seen - saturation * own - cast).sum(axis=1)
+            weights = (1 + misses / (1 + np.square(own / rules.vivid).sum(axis=1)) / rules.outlier**2) ** -2.0
         mean_seen, mean_own = (np.average(each, 0, weights) for each in (seen, own))
         products, squares = (np.average((each * own).sum(axis=1), 0, weights) for each in (seen, own))
         covariance = products - rules.cast_share * mean_seen @ mean_own + rules.saturation_trust
