@@ -1,7 +1,7 @@
 """Fitting the pose method's weights, and measuring each set with weights that were fitted without it.
 
 `Weighing` is a conditional logit among an image's finalists, and `Naming` a logistic regression on the winner's signs.
-Both are fitted to what the present weights lead to, so after a large change of the method, fit twice.
+The finalists are those that the present weights lead to, so after a large change of the method, fit twice.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,8 +19,8 @@ from common.numerics.arrays import Array
 from dylinkgm import Gallery, PoseMethod
 from dylinkgm.pose.matcher import Match
 from dylinkgm.pose.parameters import Naming, Rules, Weighing
-from dylinkgm.pose.search import Cues
-from dylinkgm.pose.verdict import Signs
+from dylinkgm.pose.search import Candidate, Cues
+from dylinkgm.pose.verdict import Signs, lead_of
 
 MOST_PROBES = 800  # of a set, for each half of its objects
 SINGLES = 10  # galleries of one object
@@ -32,12 +32,26 @@ HOPELESS = 0.01  # added to the right answer's chance, so that no probe counts w
 class Trial:
     """One probe against one gallery."""
 
-    cues: Array  # (finalists, cues)
+    finalists: list[Candidate]
+    family: set[str]  # the winner and its twins
     shows: Array  # (finalists,): whether it is of the object that the probe shows
     signs: Signs
     is_right: bool  # the winner or one of its twins
     is_known: bool
     is_single: bool  # the gallery has one object
+
+    @property
+    def cues(self) -> Array:
+        """(finalists, cues)"""
+        return np.array([each.cues for each in self.finalists])
+
+    def reweighed(self, weighing: Weighing) -> "Trial":
+        """With the lead that the same winner has under other weights."""
+        activities = self.cues @ list(vars(weighing).values())
+        finalists = [replace(each, activity=own) for each, own in zip(self.finalists, activities, strict=True)]
+        leader = max((each for each in finalists if each.name in self.family), key=lambda each: each.activity)
+        rivals = [each for each in finalists if each.name not in self.family]
+        return replace(self, signs=self.signs._replace(lead=lead_of(leader, rivals, Naming())))
 
 
 def held_out(sets: Sequence[PhotoSet]) -> Iterator[Row]:
@@ -68,7 +82,8 @@ def _trials(photos: PhotoSet) -> Iterator[Trial]:
             for match in gallery.matches(path):
                 assert isinstance(match, Match)
                 yield Trial(
-                    cues=np.array([each.cues for each in match.finalists]),
+                    finalists=match.finalists,
+                    family=set(match.verdict.shares),
                     shows=np.array([each.name == name for each in match.finalists]),
                     signs=match.verdict.signs,
                     is_right=name in match.verdict.shares,
@@ -78,11 +93,16 @@ def _trials(photos: PhotoSet) -> Iterator[Trial]:
 
 
 def _fitted(sets: list[list[Trial]]) -> Rules:
-    return Rules(weighing=_weighing(sets), naming=_naming(sets))
+    weighing = _weighing(sets)
+    return Rules(weighing=weighing, naming=_naming([[each.reweighed(weighing) for each in own] for own in sets]))
 
 
 def _weighing(sets: list[list[Trial]]) -> Weighing:
-    """Every set counts the same."""
+    """Every set counts the same.
+
+    A logit leaves the activities' level free, but other parameters, such as the activity of chance, depend on it. So
+    the first finalists' mean activity is held where it is.
+    """
     contests = [[each for each in trials if each.shows.any() and not each.is_single] for trials in sets]
     trials = [each for own in contests for each in own]
     weights = np.concatenate([np.full(len(own), 1 / len(own)) for own in contests])
@@ -92,12 +112,14 @@ def _weighing(sets: list[list[Trial]]) -> Weighing:
         used = index, slice(len(each.cues))
         cues[used], is_finalist[used], shows[used] = each.cues, True, each.shows
 
-    def loss(values: Array) -> float:
-        activities = cues @ values
-        chances = np.exp(logsumexp(activities, 1, shows) - logsumexp(activities, 1, is_finalist))
-        return float(-weights @ np.log(chances + HOPELESS) + 1e-4 * values @ values)
+    present, typical = np.array(list(vars(Weighing()).values())), np.average(cues[:, 0], 0, weights)
 
-    return Weighing(*minimize(loss, np.array(list(vars(Weighing()).values()))).x.tolist())
+    def loss(values: Array) -> float:
+        activities, drift = cues @ values, typical @ (values - present)
+        chances = np.exp(logsumexp(activities, 1, shows) - logsumexp(activities, 1, is_finalist))
+        return float(-weights @ np.log(chances + HOPELESS) + 1e-4 * values @ values + drift**2)
+
+    return Weighing(*minimize(loss, present).x.tolist())
 
 
 def _naming(sets: list[list[Trial]]) -> Naming:

@@ -93,7 +93,7 @@ class Judge:
         winner, shares = self._among_twins(leader)
         views = int(np.count_nonzero(self.views.objects == self.views.objects[leader.view]))
         signs = Signs(
-            lead=math.log(max(leader.activity - self._next_activity(leader, set(shares)), 0) + NO_LEAD),
+            lead=lead_of(leader, [each for each in self.finalists if each.name not in shares], self.rules.naming),
             coverage=leader.coverage,
             colours=leader.cues.colour_agreement * leader.has_colour,
             slant=min(slant_of(leader.centre), 1),
@@ -145,18 +145,15 @@ class Judge:
         odds = {each.name: math.exp(-max(margin(winner, each), 0)) for each in pictures}
         return winner, {name: each / sum(odds.values()) for name, each in odds.items()}
 
-    def _next_activity(self, leader: Candidate, family: set[str]) -> float:
-        """Of the best object outside the leader's `family` of twins.
 
-        One that lies elsewhere may really be there, so it counts less.
-        """
-        naming = self.rules.naming
-        rivals = (each for each in self.finalists if each.name not in family)
-        capped = (
-            each.activity if each.spot.is_shared_with(leader.spot) else min(each.activity, naming.elsewhere)
-            for each in rivals
-        )
-        return max([naming.floor(leader.has_colour), *capped])
+def lead_of(leader: Candidate, rivals: list[Candidate], naming: Naming) -> float:
+    """ln(its activity above the best rival's + NO_LEAD). One elsewhere may really be there, so it counts less."""
+    capped = (
+        each.activity if each.spot.is_shared_with(leader.spot) else min(each.activity, naming.elsewhere)
+        for each in rivals
+    )
+    next_activity = max([naming.floor(leader.has_colour), *capped])
+    return math.log(max(leader.activity - next_activity, 0) + NO_LEAD)
 
 
 class _Frame:
