@@ -97,7 +97,11 @@ def main(
         return itertools.chain.from_iterable(measure(folder, *arguments) for folder in folders)
 
     tables: dict[str, Callable[[], list[Iterable[Any]]]] = {
-        "recognition": lambda: [of_each(recognition.closed_set, wanted), of_each(recognition.open_set, wanted)],
+        "recognition": lambda: [
+            of_each(recognition.closed_set, wanted),
+            of_each(recognition.open_set, wanted),
+            of_each(recognition.naming),
+        ],
         "ingredients": lambda: [recognition.ingredients(folders[-1])],
         "photographs": lambda: [itertools.chain.from_iterable(map(photographs.against_peers, real))] * bool(real),
         "weights": lambda: [fitting.held_out([*real, *map(photo_sets.studio, folders)])] * bool(real),

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from benchmarks import peers, suite
+from benchmarks import peers, photo_sets, photographs, suite
 from benchmarks.datasets import SIDE, ObjectSet
 from benchmarks.peers import Recognizer
 from benchmarks.timing import Row, race
@@ -91,6 +91,11 @@ def open_set(closed: Path, wanted: tuple[str, ...]) -> Iterator[Row]:
             "known named": round(100 * float(np.mean(named)), 1) if name == "pose" else None,
             "unknown named": round(100 * float(np.mean(strangers >= THRESHOLD)), 1) if name == "pose" else None,
         }
+
+
+def naming(folder: Path) -> Iterator[Row]:
+    """The figures of a set of real photographs, for all the suite's conditions together."""
+    return photographs.measured(photo_sets.studio(folder), {"dylink": photographs.ours})
 
 
 def enrolment(folder: Path) -> Iterator[Row]:
