@@ -25,11 +25,12 @@ class Round(NamedTuple):
 
 
 def grow(jets: MiniBlock, growth: Growth, learning: Learning = Learning(), start: VectorMap | None = None) -> VectorMap:
-    """The map of the last of the `rounds`. It warns if that falls short of the target."""
+    """The map of the last of the `rounds`; without a target, the plain map. It warns if the target is missed."""
+    if not growth.target_error:
+        return training.train(jets, learning, start)
     for map, error in rounds(jets, growth, learning, start):
-        if growth.target_error:
-            console.note(f"{len(map.hits)}x{len(map.hits)} units: mean quantisation error {error:.3f}")
-    if 0 < growth.target_error < error:
+        console.note(f"{len(map.hits)}x{len(map.hits)} units: mean quantisation error {error:.3f}")
+    if error > growth.target_error:
         console.warn(f"the map stops at {len(map.hits)} rows with an error of {error:.3f}, above --target-error")
     return map
 
@@ -39,7 +40,7 @@ def rounds(jets: MiniBlock, growth: Growth, learning: Learning, start: VectorMap
 
     Every round has as many steps for each unit as the first.
     """
-    if growth.target_error and not learning.iterations:
+    if not learning.iterations:
         raise ParameterError("--target-error needs --iterations above 0")
     largest = min(growth.max_size, math.isqrt(training.MAX_NUMBERS // jets.bank.depth))
     map = training.train(jets, learning, start)
@@ -48,7 +49,7 @@ def rounds(jets: MiniBlock, growth: Growth, learning: Learning, start: VectorMap
     while True:
         error = float(map.quantize(used)[1].mean())
         yield Round(map, error)
-        if not growth.target_error or error <= growth.target_error or len(map.hits) >= largest:
+        if error <= growth.target_error or len(map.hits) >= largest:
             return
         size = min(math.ceil(EXPANSION * len(map.hits)), largest)
         steps = min(round(steps_per_unit * size**2), MAX_ITERATIONS)
