@@ -64,11 +64,6 @@ class Comparison(Parameters):
         return cls(**PRESETS[preset] | options)
 
     @property
-    def corners(self) -> range:
-        """Where the largest windows start along each axis."""
-        return self.grids[0].corners
-
-    @property
     def grids(self) -> list[Grid]:
         """The windows of each size, the largest first. What a stride leaves over is shared between the two ends."""
         grids = []
