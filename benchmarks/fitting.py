@@ -6,7 +6,7 @@ The finalists are those that the present weights lead to, so after a large chang
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.optimize import minimize
@@ -40,14 +40,14 @@ class Trial:
     is_known: bool
     is_single: bool  # the gallery has one object
 
-    @property
+    @cached_property
     def cues(self) -> Array:
         """(finalists, cues)"""
         return np.array([each.cues for each in self.finalists])
 
     def reweighed(self, weighing: Weighing) -> "Trial":
         """With the lead that the same winner has under other weights."""
-        activities = self.cues @ list(vars(weighing).values())
+        activities = self.cues @ _in_order(weighing)
         finalists = [replace(each, activity=own) for each, own in zip(self.finalists, activities, strict=True)]
         leader = max((each for each in finalists if each.name in self.family), key=lambda each: each.activity)
         rivals = [each for each in finalists if each.name not in self.family]
@@ -63,6 +63,11 @@ def held_out(sets: Sequence[PhotoSet]) -> Iterator[Row]:
         (row,) = photographs.measured(photos, {"held out": partial(photographs.ours, method=PoseMethod(rules=rules))})
         figures = (f"{key} {row[key]}" for key in ("best", "named", "misnamed", "strangers", "at 5%"))
         yield {"set": photos.name, "figures": ", ".join(figures)}
+
+
+def _in_order(weighing: Weighing) -> Array:
+    """The weights in the order of `Cues`."""
+    return np.array([getattr(weighing, name) for name in Cues._fields])
 
 
 def _weights(rules: Rules) -> str:
@@ -112,14 +117,14 @@ def _weighing(sets: list[list[Trial]]) -> Weighing:
         used = index, slice(len(each.cues))
         cues[used], is_finalist[used], shows[used] = each.cues, True, each.shows
 
-    present, typical = np.array(list(vars(Weighing()).values())), np.average(cues[:, 0], 0, weights)
+    present, typical = _in_order(Weighing()), np.average(cues[:, 0], 0, weights)
 
     def loss(values: Array) -> float:
         activities, drift = cues @ values, typical @ (values - present)
         chances = np.exp(logsumexp(activities, 1, shows) - logsumexp(activities, 1, is_finalist))
         return float(-weights @ np.log(chances + HOPELESS) + 1e-4 * values @ values + drift**2)
 
-    return Weighing(*minimize(loss, present).x.tolist())
+    return Weighing(**dict(zip(Cues._fields, minimize(loss, present).x.tolist(), strict=True)))
 
 
 def _naming(sets: list[list[Trial]]) -> Naming:
