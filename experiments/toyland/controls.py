@@ -20,11 +20,14 @@ class Spread(NamedTuple):
     mean: float
     deviation: float
 
+    @classmethod
+    def of(cls, counts: list[int]) -> "Spread":
+        return cls(float(np.mean(counts)), float(np.std(counts, ddof=1)))
+
 
 def spreads(tallies: list[dict[str, int]]) -> dict[str, Spread]:
     """Of each count, over the seeds."""
-    columns = {key: [tally[key] for tally in tallies] for key in tallies[0]}
-    return {key: Spread(float(np.mean(counts)), float(np.std(counts, ddof=1))) for key, counts in columns.items()}
+    return {key: Spread.of([tally[key] for tally in tallies]) for key in tallies[0]}
 
 
 def scrambled(graph: Graph, rng: np.random.Generator) -> Graph:

@@ -12,7 +12,7 @@ def convergence(cases: list[Case], run: str) -> Spread:
     """The iteration from which the strongest g-cell held still; the last one if it never did."""
     rows = [case.rows[run] for case in cases]
     times = [row["iterations"] if row["settled"] is None else row["settled"] for row in rows]
-    return Spread(statistics.mean(times), statistics.stdev(times))
+    return Spread.of(times)
 
 
 def iterations(cases: list[Case], run: str) -> float:
