@@ -103,12 +103,13 @@ def study() -> Study:
     rng = np.random.default_rng(0)
     models = _scenes(roll=0, zoom=1, noise=0, rng=rng)
     inputs = [scene for roll, zoom in NUDGES for scene in _scenes(roll, zoom, NOISE, rng)]
+    maps_by_seed = [_maps(models, seed) for seed in range(SEEDS)]
     tallies = defaultdict(list)
-    for seed in range(SEEDS):
-        for title, tally in _tallies(models, inputs, _maps(models, seed)).items():
+    for maps in maps_by_seed:
+        for title, tally in _tallies(models, inputs, maps).items():
             tallies[title].append(tally)
     return {
-        "figure": _plate(models, _maps(models, 0)),
+        "figure": _plate(models, maps_by_seed[0]),
         "rows": {title: spreads(each) for title, each in tallies.items()},
         "objects": len(models),
         "seeds": SEEDS,
