@@ -39,13 +39,13 @@ def load(_: Any, array: Any, offset: Any, width: Any) -> Any:
 
 @instructions
 def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
-    """Write the lanes to consecutive elements of an array of their type, or rounded down to uint8."""
+    """Write the lanes to consecutive elements of an array. For an array of integers they are rounded towards 0."""
 
     def build(context: Any, builder: Any, _: Any, args: Any) -> None:
         values, pointer = args[2], pointer_to(context, builder, array, args[0], args[1], lanes.width)
-        if array.dtype == types.uint8:
+        if isinstance(array.dtype, types.Integer):
             values = builder.fptosi(values, ir.VectorType(INT, lanes.width))
-            values = builder.trunc(values, ir.VectorType(ir.IntType(8), lanes.width))
+            values = builder.trunc(values, ir.VectorType(ir.IntType(array.dtype.bitwidth), lanes.width))
         builder.store(values, pointer, align=1)
 
     return types.void(array, types.intp, lanes), build
@@ -169,11 +169,16 @@ total = _reduction(_sum)
 largest = _reduction(_larger)
 
 
-@instructions
-def root(_: Any, lanes: Any) -> Any:
-    """The square root of every lane."""
+def _in_each_lane(function: str) -> Callable[[Vector], Vector]:
+    @instructions
+    def apply(_: Any, lanes: Any) -> Any:
+        def build(_context: Any, builder: Any, _: Any, args: Any) -> Any:
+            return called(builder, f"llvm.{function}.v{lanes.width}f32", args[0].type, args[0])
 
-    def build(_context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return called(builder, f"llvm.sqrt.v{lanes.width}f32", args[0].type, args[0])
+        return lanes(lanes), build
 
-    return lanes(lanes), build
+    return apply
+
+
+root = _in_each_lane("sqrt")
+floor = _in_each_lane("floor")

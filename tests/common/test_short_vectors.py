@@ -43,6 +43,17 @@ def test_bytes_are_widened_and_rounded_down():
 
 
 @kernel
+def _floored(values, out):
+    store(out, 0, short_vectors.floor(load(values, 0, 4)))
+
+
+@pytest.mark.parametrize("kind", [np.int16, np.int32])
+def test_the_floor_is_stored_in_wider_integers(kind):
+    _floored(np.array([-1.5, -0.25, 2, 300.75], np.float32), out := np.zeros(4, kind))
+    assert out.tolist() == [-2, -1, 2, 300]
+
+
+@kernel
 def _transposed(source, target):
     transpose(source, 16, target, 2, 20)
 
