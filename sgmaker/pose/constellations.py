@@ -1,4 +1,8 @@
-"""What a node sees: the directions at its own point and on two rings round it, turned to its own direction."""
+"""What a node sees: the directions at its own point and on two rings round it, turned to its own direction.
+
+Nodes are taken a batch at a time through four short loops. Each loop reads only what an earlier one wrote, so the
+processor can work on several nodes at once; one long loop takes three times as long.
+"""
 
 import math
 from functools import cache
@@ -6,21 +10,37 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.numerics.arrays import Array, Bytes, Floats, Ints, Shorts, aligned
+from common.numerics.arrays import Array, Bytes, Floats, Ints, Shorts, aligned, aligned_copy
 from common.numerics.compiled import inlined, kernel, single
-from common.numerics.short_vectors import Vector, bilinear, load, picker, root, store, total
+from common.numerics.short_vectors import (
+    WIDTH,
+    Vector,
+    bilinear,
+    floor,
+    load,
+    maximum,
+    minimum,
+    picker,
+    root,
+    store,
+    total,
+)
 from common.pose.colours import chroma
-from common.pose.constellations import BLUENESS, CIRCLE, DIRECTION, LEVEL, REDNESS, TURN, X, Y
+from common.pose.constellations import BLUENESS, DIRECTION, LEVEL, REDNESS, TURN, X, Y
 from common.pose.index import RAW_NORM, RAW_SIZE
 from common.pose.pyramid import BLUE, CHANNELS, DIRECTIONS, GREEN, ONLY_DIRECTIONS, RED, Pyramid
 from sgmaker.pose.parameters import Nodes
-from sgmaker.pose.pools import WIDE, WIDEST
+from sgmaker.pose.pools import POOLS, WIDE
 
 RING = 6  # points on each of the two rings
 POINTS = 1 + 2 * RING
+BATCH = 8  # nodes
 
 assert POINTS * DIRECTIONS == RAW_SIZE
+assert 2 * RING <= WIDTH
 _first_eight, _last_four = picker(*range(8)), picker(*range(8, DIRECTIONS))
+_filled_up = picker(*(each % DIRECTIONS for each in range(WIDTH)))
+_the_rest = picker(*(each % DIRECTIONS for each in range(WIDTH, 2 * WIDTH)))
 
 
 class _Fields(NamedTuple):
@@ -31,50 +51,79 @@ class _Fields(NamedTuple):
 
 
 class _Pattern(NamedTuple):
-    """The rings' points, in the points of a field."""
+    """From a node with each direction to its rings' points, in the points of a field. The inner ring comes first."""
 
-    along: Floats  # the node's direction
-    across: Floats
-    pools: Ints
+    x: Floats  # (TURN, WIDTH)
+    y: Floats
     directions: Floats  # ONLY_DIRECTIONS
-    circle: Floats  # CIRCLE
+
+
+class _Batch(NamedTuple):
+    """Scratch."""
+
+    corners: Ints  # (BATCH, WIDTH): in its level, the point above and left of each of a node's rings' points
+    across: Floats  # (BATCH, WIDTH): how far past that corner it lies
+    down: Floats
+    jets: Floats  # (BATCH, POINTS, 2 WIDTH): the directions over and over, so that any turn can be read in one piece
+    gains: Floats  # (BATCH,) RAW_NORM² / Σ jets
+
+    @classmethod
+    def empty(cls) -> "_Batch":
+        across, down = aligned(2, BATCH, WIDTH)
+        corners = np.empty((BATCH, WIDTH), np.int32)
+        return cls(corners, across, down, aligned(BATCH, POINTS, 2 * WIDTH), np.empty(BATCH, np.float32))
 
 
 def describe(pyramid: Pyramid, pools: Floats, nodes: Shorts, backdrops: Array, parameters: Nodes) -> Bytes:
     """The (nodes, RAW_SIZE) constellations. Each node's direction and colour are filled in too."""
     fields = _Fields(pyramid.fields, pools, pyramid.shapes, pyramid.starts)
     constellations = np.empty((len(nodes), RAW_SIZE), np.uint8)
-    _describe(fields, _pattern(parameters), nodes, backdrops, aligned(POINTS, 2 * CHANNELS), constellations)
+    _describe(fields, _pattern(parameters), nodes, backdrops, _Batch.empty(), constellations)
     return constellations
 
 
 @cache
 def _pattern(parameters: Nodes) -> _Pattern:
-    """The outer ring's points lie between the inner ring's, and read a wider pool."""
+    """The outer ring's points lie between the inner ring's."""
     inner = np.exp(2j * math.pi * np.arange(RING) / RING)
     points = np.r_[parameters.inner_ring * inner, parameters.outer_ring * inner * np.exp(1j * math.pi / RING)]
-    pools = np.repeat([WIDE, WIDEST], RING).astype(np.int32)
-    return _Pattern(points.real.astype(np.float32), points.imag.astype(np.float32), pools, ONLY_DIRECTIONS, CIRCLE)
+    turned = np.exp(2j * math.pi * np.arange(TURN) / TURN)[:, None] * np.resize(points, WIDTH)
+    return _Pattern(aligned_copy(turned.real), aligned_copy(turned.imag), ONLY_DIRECTIONS)
 
 
 @kernel
 def _describe(
-    fields: _Fields, pattern: _Pattern, nodes: Shorts, backdrops: Array, jets: Floats, constellations: Bytes
+    fields: _Fields, pattern: _Pattern, nodes: Shorts, backdrops: Array, batch: _Batch, constellations: Bytes
 ) -> None:
-    """constellation = RAW_NORM · √(jets / Σ jets), which has the length RAW_NORM. `jets` is scratch."""
-    for index in range(len(nodes)):
-        node, backdrop = nodes[index], backdrops[index]
-        point = fields.starts[node[LEVEL]] + node[Y] * fields.shapes[node[LEVEL], 1] + node[X]
-        pooled = fields.pools[backdrop, WIDE, point]
-        redness, blueness = chroma(pooled[RED], pooled[GREEN], pooled[BLUE])
-        node[REDNESS] = np.rint(redness)
-        node[BLUENESS] = np.rint(blueness)
-        node[DIRECTION] = _dominant_direction(pooled)
-        centre = load(fields.own[backdrop], point * CHANNELS, CHANNELS)
-        _put_twice(centre, jets[0])
-        sums = centre + _sample_rings(fields, pattern, node, backdrop, jets)
-        mass = total(sums * load(pattern.directions, 0, CHANNELS)) + single(1e-12)
-        _write_turned(jets, node[DIRECTION], single(RAW_NORM**2) / mass, constellations[index])
+    """constellation = RAW_NORM · √(jets / Σ jets), which has the length RAW_NORM."""
+    for first in range(0, len(nodes), BATCH):
+        count = min(BATCH, len(nodes) - first)
+        for slot in range(count):
+            _orient(fields, nodes[first + slot], backdrops[first + slot])
+        for slot in range(count):
+            _place_rings(fields, pattern, nodes[first + slot], batch, slot)
+        for slot in range(count):
+            sums = _sample(fields, nodes[first + slot], backdrops[first + slot], batch, slot)
+            mass = total(sums * load(pattern.directions, 0, CHANNELS)) + single(1e-12)
+            batch.gains[slot] = single(RAW_NORM**2) / mass
+        for slot in range(count):
+            direction = nodes[first + slot, DIRECTION]
+            _write_turned(batch.jets[slot], direction, batch.gains[slot], constellations[first + slot])
+
+
+@inlined
+def _point_of(fields: _Fields, node: Shorts) -> int:
+    return int(fields.starts[node[LEVEL]] + node[Y] * fields.shapes[node[LEVEL], 1] + node[X])
+
+
+@inlined
+def _orient(fields: _Fields, node: Shorts, backdrop: int) -> None:
+    """Fill in the node's direction and colour."""
+    pooled = fields.pools[backdrop, WIDE, _point_of(fields, node)]
+    redness, blueness = chroma(pooled[RED], pooled[GREEN], pooled[BLUE])
+    node[DIRECTION] = _dominant_direction(pooled)
+    node[REDNESS] = np.rint(redness)
+    node[BLUENESS] = np.rint(blueness)
 
 
 @inlined
@@ -91,40 +140,41 @@ def _dominant_direction(responses: Floats) -> int:
 
 
 @inlined
-def _sample_rings(fields: _Fields, pattern: _Pattern, node: Shorts, backdrop: int, jets: Floats) -> Vector:
-    """Fill `jets` from the second on, and return their sum."""
+def _place_rings(fields: _Fields, pattern: _Pattern, node: Shorts, batch: _Batch, slot: int) -> None:
+    """Fill one slot's `corners`, `across` and `down`. A point beyond the level's border is moved onto it."""
     rows, cols = fields.shapes[node[LEVEL], 0], fields.shapes[node[LEVEL], 1]
-    cos, sin = pattern.circle[node[DIRECTION], 0], pattern.circle[node[DIRECTION], 1]
-    sums = load(pattern.directions, 0, CHANNELS) * 0.0
-    for point in range(len(pattern.pools)):
-        x = single(node[X]) + pattern.along[point] * cos - pattern.across[point] * sin
-        y = single(node[Y]) + pattern.along[point] * sin + pattern.across[point] * cos
-        level = fields.pools[np.uint64(backdrop), np.uint64(pattern.pools[point])]
-        jet = _between_points(level, fields.starts[node[LEVEL]], rows, cols, x, y)
-        _put_twice(jet, jets[1 + point])
-        sums = sums + jet
+    x = minimum(maximum(load(pattern.x, node[DIRECTION] * WIDTH, WIDTH) + node[X], 0.0), cols - 1)
+    y = minimum(maximum(load(pattern.y, node[DIRECTION] * WIDTH, WIDTH) + node[Y], 0.0), rows - 1)
+    left = minimum(floor(x), cols - 2)
+    top = minimum(floor(y), rows - 2)
+    store(batch.corners, slot * WIDTH, top * cols + left)
+    store(batch.across, slot * WIDTH, x - left)
+    store(batch.down, slot * WIDTH, y - top)
+
+
+@inlined
+def _sample(fields: _Fields, node: Shorts, backdrop: int, batch: _Batch, slot: int) -> Vector:
+    """Fill one slot's `jets`, and return their sum. The inner ring reads the WIDE pool, and the outer the WIDEST."""
+    jets, start, cols = batch.jets[slot], fields.starts[node[LEVEL]], fields.shapes[node[LEVEL], 1]
+    sums = load(fields.own[backdrop], _point_of(fields, node) * CHANNELS, CHANNELS)
+    _put_repeated(sums, jets[0])
+    for pool in range(POOLS):
+        points = fields.pools[backdrop, pool, start:]
+        for point in range(pool * RING, (pool + 1) * RING):
+            above = batch.corners[slot, point] * CHANNELS
+            below = above + cols * CHANNELS
+            upper = load(points, above, CHANNELS), load(points, above + CHANNELS, CHANNELS)
+            lower = load(points, below, CHANNELS), load(points, below + CHANNELS, CHANNELS)
+            jet = bilinear(upper, lower, batch.across[slot, point], batch.down[slot, point])
+            _put_repeated(jet, jets[1 + point])
+            sums = sums + jet
     return sums
 
 
 @inlined
-def _between_points(points: Floats, start: int, rows: int, cols: int, x: float, y: float) -> Vector:
-    """Bilinear, with the border continued."""
-    x = min(max(x, single(0)), single(cols - 1.001))
-    y = min(max(y, single(0)), single(rows - 1.001))
-    left = min(int(x), cols - 2)
-    top = min(int(y), rows - 2)
-    above = (start + top * cols + left) * CHANNELS
-    below = above + cols * CHANNELS
-    upper = load(points, above, CHANNELS), load(points, above + CHANNELS, CHANNELS)
-    lower = load(points, below, CHANNELS), load(points, below + CHANNELS, CHANNELS)
-    return bilinear(upper, lower, x - single(left), y - single(top))
-
-
-@inlined
-def _put_twice(jet: Vector, row: Floats) -> None:
-    """Write the directions twice over, so that any turn of them can be read in one piece."""
-    store(row, 0, jet)
-    store(row, DIRECTIONS, jet)
+def _put_repeated(jet: Vector, row: Floats) -> None:
+    store(row, 0, _filled_up(jet, jet))
+    store(row, WIDTH, _the_rest(jet, jet))
 
 
 @inlined
@@ -134,7 +184,7 @@ def _write_turned(jets: Floats, direction: int, gain: float, constellation: Byte
     later = single(rest / TURN) * gain
     earlier = gain - later
     for point in range(POINTS):
-        at = point * 2 * CHANNELS + shift
+        at = point * 2 * WIDTH + shift
         turned = load(jets, at, CHANNELS) * earlier + load(jets, at + 1, CHANNELS) * later
         rounded = root(turned + 1e-4) + 0.5
         store(constellation, point * DIRECTIONS, _first_eight(rounded, rounded))
