@@ -1,32 +1,43 @@
 """From one level's picture to the next coarser one's."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from common.numerics.arrays import Floats, aligned
+from common.numerics.arrays import Floats, Ints
 from common.numerics.compiled import inlined, kernel
-from common.numerics.short_vectors import load, store
+from common.numerics.short_vectors import WIDTH, load, store
 from common.pose.pyramid import MARGIN, STEP
+from common.views import LONGEST_PICTURE
 
 PLANES = 4  # of a level's picture: red, green, blue and object mask, which are one short vector
 TAPS = 4
-PHASES = 64  # places between two pixels that have weights of their own
+OVERHANG = MARGIN + TAPS  # finer pixels by which the taps reach beyond the border, at most
+
+
+class _Sampling(NamedTuple):
+    """For each row or column of the coarser picture."""
+
+    firsts: Ints  # of the TAPS finer pixels behind it, which may lie outside the picture
+    weights: Floats  # (pixels, TAPS)
 
 
 def shrunk(finer: Floats, shape: tuple[int, int], blur: float) -> Floats:
     """The (rows, cols, PLANES) picture with pixels STEP times as large. The corner inside the margin stays in place."""
     coarser = np.empty((*shape, PLANES), np.float32)
-    _shrink(finer, _weights(blur), aligned(finer.shape[1], PLANES), coarser)
+    line = np.empty((finer.shape[1] + 2 * OVERHANG, PLANES), np.float32)
+    _shrink(finer, _sampling(blur), line, coarser)
     return coarser
 
 
 @cache
-def _weights(blur: float) -> Floats:
-    """(PHASES, TAPS) of a Gaussian, for a sample that lies so far past the second of its pixels."""
-    distances = np.arange(-1, TAPS - 1) - (np.arange(PHASES)[:, None] + 0.5) / PHASES
-    weights = np.exp(-(distances**2) / (2 * blur**2))
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
+def _sampling(blur: float) -> _Sampling:
+    """By a Gaussian of this width."""
+    centres = (np.arange(LONGEST_PICTURE) + 0.5 - MARGIN) * STEP + MARGIN - 0.5
+    firsts = np.floor(centres).astype(np.int32) - 1
+    weights = np.exp(-((firsts[:, None] + np.arange(TAPS) - centres[:, None]) ** 2) / (2 * blur**2))
+    return _Sampling(firsts, np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32))
 
 
 @inlined
@@ -34,29 +45,33 @@ def clamped(index: int, count: int) -> int:
     return min(max(index, 0), count - 1)
 
 
-@inlined
-def _source(index: int) -> tuple[int, int]:
-    """The first of the finer pixels behind a coarser one, and the phase of their weights."""
-    centre = (index + 0.5 - MARGIN) * STEP + MARGIN - 0.5
-    steps = int((centre + MARGIN) * PHASES)  # the margin keeps it above 0, where `int` rounds down
-    return steps // PHASES - MARGIN - 1, steps % PHASES
-
-
 @kernel
-def _shrink(finer: Floats, weights: Floats, line: Floats, coarser: Floats) -> None:
-    """coarser[r, c] = Σ w[i] w[j] finer[source(r) + i, source(c) + j]: down into one `line`, and then across."""
-    rows, cols, _ = finer.shape
+def _shrink(finer: Floats, sampling: _Sampling, line: Floats, coarser: Floats) -> None:
+    """coarser[r, c] = Σ w[i] w[j] finer[first(r) + i, first(c) + j], with the border continued.
+
+    Each row is filtered down into the `line`, which has OVERHANG more pixels on both sides, and then across.
+    """
+    cols = finer.shape[1]
     for row in range(coarser.shape[0]):
-        top, phase = _source(row)
-        for col in range(cols):
-            total = load(finer, (clamped(top, rows) * cols + col) * PLANES, PLANES) * weights[phase, 0]
-            for tap in range(1, TAPS):
-                pixel = load(finer, (clamped(top + tap, rows) * cols + col) * PLANES, PLANES)
-                total = total + pixel * weights[phase, tap]
-            store(line, col * PLANES, total)
+        _filter_down(finer, sampling.firsts[row], sampling.weights[row], line[OVERHANG:])
+        for col in range(OVERHANG):
+            store(line, col * PLANES, load(line, OVERHANG * PLANES, PLANES))
+            store(line, (OVERHANG + cols + col) * PLANES, load(line, (OVERHANG + cols - 1) * PLANES, PLANES))
         for col in range(coarser.shape[1]):
-            left, phase = _source(col)
-            total = load(line, clamped(left, cols) * PLANES, PLANES) * weights[phase, 0]
+            at = (OVERHANG + sampling.firsts[col]) * PLANES
+            total = load(line, at, PLANES) * sampling.weights[col, 0]
             for tap in range(1, TAPS):
-                total = total + load(line, clamped(left + tap, cols) * PLANES, PLANES) * weights[phase, tap]
-            store(coarser, (row * coarser.shape[1] + col) * PLANES, total)
+                total = total + load(line, at + tap * PLANES, PLANES) * sampling.weights[col, tap]
+            store(coarser[row], col * PLANES, total)
+
+
+@inlined
+def _filter_down(finer: Floats, top: int, weights: Floats, line: Floats) -> None:
+    """line = Σ weights[t] · finer[top + t]. The last vector overlaps the one before it, so that none runs over."""
+    rows, cols, _ = finer.shape
+    for start in range(0, cols * PLANES, WIDTH):
+        at = min(start, cols * PLANES - WIDTH)
+        total = load(finer[clamped(top, rows)], at, WIDTH) * weights[0]
+        for tap in range(1, TAPS):
+            total = total + load(finer[clamped(top + tap, rows)], at, WIDTH) * weights[tap]
+        store(line, at, total)
