@@ -197,6 +197,36 @@ def take_nearest(_: Any, ranking: Any) -> Any:
     return types.Tuple([types.int32, _RANKING])(ranking), build
 
 
+@instructions
+def put_nearest(_: Any, keys: Any, row: Any, ranking: Any) -> Any:
+    """Write the BUNDLE smallest keys, in order, to one row of `keys`. For so many this is quicker than taking each."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> None:
+        def merged(first: Any, second: Any) -> Any:
+            """The smaller half of two sorted vectors rises and then falls, so one round of a bitonic sort orders it."""
+            backwards = shuffled(builder, second, second, [*reversed(range(BUNDLE))])
+            return _exchanged(builder, _smaller(builder, first, backwards), BUNDLE)
+
+        layers = cgutils.unpack_tuple(builder, args[2])
+        for size in (2, 4, 8, BUNDLE):
+            layers = [_exchanged(builder, layer, size) for layer in layers]
+        nearest = merged(reduce(merged, layers[::2]), reduce(merged, layers[1::2]))
+        offset = builder.mul(args[1], args[1].type(BUNDLE))
+        builder.store(nearest, pointer_to(context, builder, keys, args[0], offset, BUNDLE), align=1)
+
+    return types.void(keys, types.intp, ranking), build
+
+
+def _exchanged(builder: Any, keys: Any, size: int) -> Any:
+    """One round of Batcher's bitonic sort: blocks of this size, which rise and fall, come to rise or fall in turn."""
+    step = size
+    while step := step // 2:
+        partners = shuffled(builder, keys, keys, [lane ^ step for lane in range(BUNDLE)])
+        choices = [lane + BUNDLE * (bool(lane & step) != bool(lane & size)) for lane in range(BUNDLE)]
+        keys = shuffled(builder, _smaller(builder, keys, partners), _larger(builder, keys, partners), choices)
+    return keys
+
+
 def _packed(context: Any, builder: Any, layers: list[Any]) -> Any:
     return context.make_tuple(builder, _RANKING, layers)
 

@@ -26,6 +26,7 @@ class InvertedIndex(NamedTuple):
     labels: SignedBytes  # (entries, LABEL_SIZE)
     chroma: SignedBytes  # (entries, CHROMA)
     is_coloured: SignedBytes  # 1 or 0
+    view_count: int
 
 
 class _Strip(NamedTuple):
@@ -54,6 +55,7 @@ def index_of(model: PoseModel, rules: Linking) -> InvertedIndex:
         labels=np.zeros((entries, LABEL_SIZE), np.int8),
         chroma=np.zeros((entries, CHROMA), np.int8),
         is_coloured=np.zeros(entries, np.int8),
+        view_count=len(graphs.views),
     )
     for part in strips(graphs.labels):
         own = filed[slice(*filed.searchsorted(np.array([part.start, part.stop], np.int32)))]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from common.numerics.arrays import Array, Floats, Ints, Mask, Shorts
-from common.numerics.compiled import inlined, kernel
+from common.numerics.compiled import inlined, kernel, single, unsigned
 from common.numerics.nearest import (
     BUNDLE,
     LONGEST_RUN,
@@ -13,11 +13,11 @@ from common.numerics.nearest import (
     distance_of,
     empty_ranking,
     plus_weighted,
+    put_nearest,
     ranked,
     row_of,
     run_of,
     squared_distances,
-    take_nearest,
 )
 from common.parameters import for_kernels
 from common.pose.constellations import BLUENESS, LEADING, REDNESS, ROLE, PoseGraph
@@ -25,7 +25,7 @@ from common.pose.index import LABEL_SIZE, UNRELATED, IndexMap
 from dylinkgm.pose.inverted import CHROMA, InvertedIndex
 from dylinkgm.pose.parameters import Linking
 
-NEAREST = 16  # model nodes that an input node's links are chosen from
+NEAREST = BUNDLE  # model nodes that an input node's links are chosen from
 NO_TARGET = -1
 
 
@@ -47,6 +47,11 @@ class _Leaders(NamedTuple):
     has_colour: bool
 
 
+class _Scratch(NamedTuple):
+    keys: Ints  # (leaders, NEAREST): of each one's nearest entries
+    last_leaders: Ints  # of each view: the last that met it
+
+
 def link(map: IndexMap, index: InvertedIndex, graph: PoseGraph, labels: Array, rules: Linking) -> Links:
     """The links of an input's leading nodes."""
     leading = np.flatnonzero(graph.nodes[:, ROLE] & LEADING).astype(np.int32)
@@ -61,43 +66,51 @@ def link(map: IndexMap, index: InvertedIndex, graph: PoseGraph, labels: Array, r
     )
     links = Links(
         leading,
-        targets=np.full((len(leading), rules.links), NO_TARGET, np.int32),
-        ceilings=np.zeros((len(leading), rules.links), np.float32),
+        targets=np.empty((len(leading), rules.links), np.int32),
+        ceilings=np.empty((len(leading), rules.links), np.float32),
         references=np.empty(len(leading), np.float32),
     )
-    _search(leaders, index, for_kernels(rules), np.empty(rules.links, np.int32), links)
+    scratch = _Scratch(np.empty((len(leading), NEAREST), np.int32), np.full(index.view_count, -1, np.int32))
+    _search(leaders, index, for_kernels(rules), scratch, links)
     return links
 
 
 @kernel
-def _search(leaders: _Leaders, index: InvertedIndex, rules: Linking, views: Ints, links: Links) -> None:
-    """Fill `links`: for each leader, rank the entries of its units and link it to the first few.
-
-    A leader is linked to each view's nearest entry. The first that gets no link for lack of room is its reference.
-    `views` is scratch for those that one leader is linked to.
-    """
+def _search(leaders: _Leaders, index: InvertedIndex, rules: Linking, scratch: _Scratch, links: Links) -> None:
+    """Fill `links`. The ranking has a loop of its own, where no unforeseen branch holds it up."""
     for leader in leaders.order:
-        ranking = _ranking(leaders, leader, index, rules)
-        reference = float(rules.least_similarity)
-        linked = 0
-        for place in range(NEAREST):
-            key, ranking = take_nearest(ranking)
-            similarity = 1 - distance_of(key) / UNRELATED
-            if similarity <= reference:  # so is that of NO_KEY
-                break
-            entry = index.starts[leaders.units[leader, run_of(key)]] + row_of(key)
-            is_new_view = not _is_among(views, linked, index.views[entry])
-            if place == NEAREST - 1 or (is_new_view and linked == rules.links):
-                reference = similarity
-                break
-            if is_new_view:
-                views[linked] = index.views[entry]
-                links.targets[leader, linked] = index.nodes[entry]
-                links.ceilings[leader, linked] = similarity
-                linked += 1
-        links.references[leader] = reference
-        for place in range(linked):
-            links.ceilings[leader, place] -= reference
+        put_nearest(scratch.keys, leader, _ranking(leaders, leader, index, rules))
+    for leader in leaders.order:
+        _link_nearest(leader, leaders.units[leader], index, rules, scratch, links)
+
+
+@inlined
+def _link_nearest(
+    leader: int, units: Ints, index: InvertedIndex, rules: Linking, scratch: _Scratch, links: Links
+) -> None:
+    """A leader is linked to each view's nearest entry. The first for which there is no room is its reference."""
+    targets, ceilings = links.targets[leader], links.ceilings[leader]
+    reference = rules.least_similarity
+    linked = 0
+    for place, key in enumerate(scratch.keys[leader]):
+        similarity = single(1) - single(distance_of(key)) / single(UNRELATED)
+        if similarity <= reference:  # so is that of NO_KEY
+            break
+        entry = unsigned(index.starts[unsigned(units[run_of(key)])] + row_of(key))
+        view = unsigned(index.views[entry])
+        is_new_view = scratch.last_leaders[view] != leader
+        scratch.last_leaders[view] = leader
+        if (place == NEAREST - 1) | (linked + is_new_view > rules.links):
+            reference = similarity
+            break
+        if linked < rules.links:  # the next entry overwrites this one, unless its view is new
+            targets[linked] = index.nodes[entry]
+            ceilings[linked] = similarity
+        linked += is_new_view
+    links.references[leader] = reference
+    for place in range(rules.links):
+        targets[place] = targets[place] if place < linked else NO_TARGET
+        ceilings[place] = ceilings[place] - reference if place < linked else single(0)
 
 
 @inlined
@@ -114,12 +127,3 @@ def _ranking(leaders: _Leaders, leader: int, index: InvertedIndex, rules: Linkin
             distances = plus_weighted(in_labels, in_chroma, colour_weight, index.is_coloured, bundle)
             ranking = ranked(ranking, distances, run, first, entries)
     return ranking
-
-
-@inlined
-def _is_among(views: Ints, count: int, view: int) -> bool:
-    """Among the first `count`. It compares with all, because an early return could not be predicted."""
-    is_found = False
-    for place in range(len(views)):
-        is_found |= (views[place] == view) & (place < count)
-    return is_found

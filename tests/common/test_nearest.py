@@ -10,6 +10,7 @@ from common.numerics.nearest import (
     distance_of,
     empty_ranking,
     plus_weighted,
+    put_nearest,
     ranked,
     row_of,
     run_of,
@@ -39,8 +40,9 @@ def _rank(queries, bundles, flags, count, keys):
     for bundle in range(len(bundles)):
         own = squared_distances(queries, 1, bundles, bundle, 6)
         ranking = ranked(ranking, plus_weighted(own, own, 2, flags, bundle), 5, bundle * BUNDLE, count)
-    for place in range(len(keys)):
-        keys[place], ranking = take_nearest(ranking)
+    put_nearest(keys, 1, ranking)
+    for place in range(BUNDLE):
+        keys[0, place], ranking = take_nearest(ranking)
 
 
 @given(SEEDS, st.integers(1, 70), st.sampled_from([3, 60]))
@@ -50,6 +52,8 @@ def test_a_ranking_keeps_the_nearest_rows_in_order(seed, count, reach):
     rows = rng.integers(-reach, reach, (whole_bundles(count), 6)).astype(np.int8)
     flags = rng.integers(2, size=len(rows)).astype(np.int8)
     distances = (np.square(rows.astype(int) - queries[1]).sum(axis=1) * (1 + 2 * flags))[:count] // 2 * 2
-    _rank(queries, bundled(rows), flags, count, keys := np.empty(BUNDLE, np.int32))
+    _rank(queries, bundled(rows), flags, count, both := np.empty((2, BUNDLE), np.int32))
+    keys, at_once = both
+    np.testing.assert_array_equal(at_once, keys)
     found = [tuple(part.py_func(key) for part in (distance_of, run_of, row_of)) for key in keys[keys != NO_KEY]]
     assert found == [(distances[row], 5, row) for row in np.argsort(distances, kind="stable")[:BUNDLE]]
