@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from common.numerics.arrays import Array, Floats, Ints, Shorts
-from common.numerics.compiled import inlined, kernel, single
+from common.numerics.compiled import inlined, kernel, single, unsigned
 from common.parameters import for_kernels
 from common.pose.constellations import CIRCLE, DIRECTION, LEVEL, TURN, Subgraphs, position
 from common.pose.poses import Pose, put_pose
@@ -60,8 +60,8 @@ class Bindings(NamedTuple):
 
 
 class _Linked(NamedTuple):
-    inputs: Ints  # nodes
-    targets: Ints
+    inputs: Shorts  # (links, COLUMNS): each link's node in the input
+    targets: Shorts  # and in the model
     ceilings: Floats
 
 
@@ -72,12 +72,15 @@ class _Seeds(NamedTuple):
 
 def bind(links: Links, nodes: Shorts, graphs: Subgraphs, rules: Binding) -> Bindings:
     """From the links between an input's `nodes` and the model's `graphs`."""
-    leaders, ranks = np.nonzero(links.targets != NO_TARGET)
-    linked = _Linked(links.leaders[leaders], links.targets[leaders, ranks], links.ceilings[leaders, ranks])
-    voted_for, views = _numbered(graphs.owners[linked.targets], len(graphs.views))
+    is_strong = links.ceilings >= rules.weakest_link * links.ceilings[:, :1]
+    used = np.flatnonzero(is_strong & (links.targets != NO_TARGET))
+    targets = links.targets.take(used)
+    inputs = links.leaders.take(used // links.targets.shape[1])
+    linked = _Linked(nodes.take(inputs, axis=0), graphs.nodes.take(targets, axis=0), links.ceilings.take(used))
+    voted_for, views = _numbered(graphs.owners.take(targets), len(graphs.views))
     sectors = np.zeros(len(voted_for) * SECTORS + 1, np.int32)
-    votes, compiled = Votes.empty(len(leaders)), for_kernels(rules)
-    _tabulate(linked, views, nodes, graphs.nodes, compiled, sectors, votes)
+    votes, compiled = Votes.empty(len(used)), for_kernels(rules)
+    _tabulate(linked, views, compiled, sectors, votes)
     _count_support(votes, sectors, compiled)
     starts = sectors[::SECTORS].copy()
 
@@ -100,36 +103,40 @@ def bind(links: Links, nodes: Shorts, graphs: Subgraphs, rules: Binding) -> Bind
 def _numbered(views: Ints, count: int) -> tuple[Ints, Ints]:
     """The views that occur, and each of `views` as its place among those."""
     occurs = np.bincount(views, minlength=count) > 0
-    return np.flatnonzero(occurs).astype(np.int32), (occurs.cumsum(dtype=np.int32) - 1)[views]
+    return np.flatnonzero(occurs).astype(np.int32), (occurs.cumsum(dtype=np.int32) - 1).take(views)
 
 
 @kernel
-def _tabulate(
-    linked: _Linked, views: Ints, nodes: Shorts, model_nodes: Shorts, rules: Binding, sectors: Ints, votes: Votes
-) -> None:
+def _tabulate(linked: _Linked, views: Ints, rules: Binding, sectors: Ints, votes: Votes) -> None:
     """Fill `votes` by a counting sort: view by view, and within a view by turn. `sectors` gets each run's start."""
+    inputs, targets = linked.inputs, linked.targets
     for link in range(len(views)):
-        sectors[views[link] * SECTORS + _turn(linked, link, nodes, model_nodes) * SECTORS // TURN] += 1
-    for sector in range(1, len(sectors)):
-        sectors[sector] += sectors[sector - 1]
+        sectors[_sector(views[link], _turn(linked, link))] += 1
+    for later in range(1, len(sectors)):
+        sectors[later] += sectors[later - 1]
     for link in range(len(views) - 1, -1, -1):
-        node, target, turn = linked.inputs[link], linked.targets[link], _turn(linked, link, nodes, model_nodes)
-        sector = views[link] * SECTORS + turn * SECTORS // TURN
+        turn = _turn(linked, link)
+        sector = _sector(views[link], turn)
         sectors[sector] -= 1
-        vote = sectors[sector]
-        votes.pairs.x[vote], votes.pairs.y[vote] = position(nodes, node)
-        votes.pairs.u[vote], votes.pairs.v[vote] = position(model_nodes, target)
-        votes.pairs.weights[vote] = linked.ceilings[link] + FAINTEST
+        vote = unsigned(sectors[sector])
+        votes.pairs.x[vote], votes.pairs.y[vote] = position(inputs, link)
+        votes.pairs.u[vote], votes.pairs.v[vote] = position(targets, link)
+        votes.pairs.weights[vote] = linked.ceilings[link] + single(FAINTEST)
         votes.cos[vote] = CIRCLE[turn, 0]
         votes.sin[vote] = CIRCLE[turn, 1]
-        votes.scales[vote] = SIZES[nodes[node, LEVEL]] / SIZES[model_nodes[target, LEVEL]]
-        votes.shifts[vote] = nodes[node, LEVEL] - model_nodes[target, LEVEL]
-        votes.slacks[vote] = (rules.slack * SIZES[nodes[node, LEVEL]]) ** 2
+        votes.scales[vote] = SIZES[inputs[link, LEVEL]] / SIZES[targets[link, LEVEL]]
+        votes.shifts[vote] = inputs[link, LEVEL] - targets[link, LEVEL]
+        votes.slacks[vote] = (rules.slack * SIZES[inputs[link, LEVEL]]) ** 2
 
 
 @inlined
-def _turn(linked: _Linked, link: int, nodes: Shorts, model_nodes: Shorts) -> int:
-    return int(nodes[linked.inputs[link], DIRECTION] - model_nodes[linked.targets[link], DIRECTION]) & (TURN - 1)
+def _turn(linked: _Linked, link: int) -> int:
+    return int(linked.inputs[link, DIRECTION] - linked.targets[link, DIRECTION]) & (TURN - 1)
+
+
+@inlined
+def _sector(view: int, turn: int) -> int:
+    return unsigned(view * SECTORS + turn * SECTORS // TURN)
 
 
 @inlined

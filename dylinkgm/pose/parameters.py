@@ -26,6 +26,7 @@ class Linking(Parameters):
 class Binding(Parameters):
     """Rail capture among the links that agree on a pose."""
 
+    weakest_link: float = option(0.45, "Share of its node's highest ceiling below which a link takes no part.", 0, 1)
     bindings: int = option(32, "Poses that are bound in any input.", 1, 10_000)
     leaders_per_binding: int = option(40, "Leading nodes for which one more pose is bound.", 1, 1_000_000)
     slack: float = option(7.0, "Pixels of its level by which one link's pose may miss a link beside it.", 0, 1000)

@@ -129,7 +129,7 @@ class Search:
         """The same search with the links to one object alone."""
         is_own = np.array(self.graphs.views.names)[self.graphs.owners[self.links.targets]] == name
         targets = np.where(is_own, self.links.targets, NO_TARGET).astype(np.int32)
-        return self._rebound(self.links._replace(targets=targets))
+        return self._rebound(self.links._replace(targets=targets, ceilings=self.links.ceilings * is_own))
 
     def at_pose_of(self, leader: Candidate) -> list[Candidate]:
         """The views that have the leader's proportions and any links, each put in its place, after a quick round.

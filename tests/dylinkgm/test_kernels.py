@@ -58,6 +58,13 @@ def test_binding_is_rail_capture_round_the_best_supported_link(gallery, seed):
     np.testing.assert_allclose(shares[-1], expected, atol=1e-4)
 
 
+@pytest.mark.parametrize(("ceiling", "views"), [(0.01, [0]), (0.15, [0, 1])])
+def test_a_link_far_weaker_than_its_nodes_best_takes_no_part(gallery, ceiling, views):
+    graphs, leader = gallery.model.graphs, np.zeros(1, np.int32)
+    planted = links.Links(leader, graphs.starts[None, :2], np.array([[0.2, ceiling]], np.float32), np.zeros(1))
+    assert binding.bind(planted, graphs.nodes[:1], graphs, Binding()).views.tolist() == views
+
+
 def test_a_lone_link_gives_the_pose_that_it_implies(gallery):
     graphs = gallery.model.graphs
     node = graphs.nodes[:1].copy()
