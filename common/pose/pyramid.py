@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,15 @@ DIRECTIONS = 12
 CHANNELS = 16  # of a field: the directions, then these
 RED, GREEN, BLUE, ON_OBJECT = range(DIRECTIONS, CHANNELS)
 ONLY_DIRECTIONS = (np.arange(CHANNELS) < DIRECTIONS).astype(np.float32)  # weights that leave the colours out
+
+
+class Level(NamedTuple):
+    """One field's place among the points."""
+
+    number: int
+    start: int
+    rows: int
+    cols: int
 
 
 @dataclass(frozen=True)

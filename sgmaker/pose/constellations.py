@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.numerics.arrays import Array, Bytes, Floats, Ints, Shorts, aligned, aligned_copy
+from common.numerics.arrays import Bytes, Floats, Ints, Shorts, aligned, aligned_copy
 from common.numerics.compiled import inlined, kernel, single
 from common.numerics.short_vectors import (
     WIDTH,
@@ -26,11 +26,11 @@ from common.numerics.short_vectors import (
     total,
 )
 from common.pose.colours import chroma
-from common.pose.constellations import BLUENESS, DIRECTION, LEVEL, REDNESS, TURN, X, Y
+from common.pose.constellations import BLUENESS, DIRECTION, INPUT_CELL, LEVEL, MODEL_CELL, REDNESS, TURN, X, Y
 from common.pose.index import RAW_NORM, RAW_SIZE
-from common.pose.pyramid import BLUE, CHANNELS, DIRECTIONS, GREEN, ONLY_DIRECTIONS, RED, Pyramid
+from common.pose.pyramid import BLUE, CHANNELS, DIRECTIONS, GREEN, ON_OBJECT, ONLY_DIRECTIONS, RED, Level
 from sgmaker.pose.parameters import Nodes
-from sgmaker.pose.pools import POOLS, WIDE
+from sgmaker.pose.pools import POOLS, REACH, WIDE, WIDEST, Pools, add_row, point_at
 
 RING = 6  # points on each of the two rings
 POINTS = 1 + 2 * RING
@@ -43,11 +43,18 @@ _filled_up = picker(*(each % DIRECTIONS for each in range(WIDTH)))
 _the_rest = picker(*(each % DIRECTIONS for each in range(WIDTH, 2 * WIDTH)))
 
 
-class _Fields(NamedTuple):
-    own: Floats  # (backdrops, points, CHANNELS)
-    pools: Floats  # (backdrops, POOLS, points, CHANNELS)
-    shapes: Ints
-    starts: Ints
+class Described(NamedTuple):
+    nodes: Shorts  # (nodes, COLUMNS), with their directions and colours
+    constellations: Bytes  # (nodes, RAW_SIZE)
+    on_object: Floats  # the share of each one's WIDEST pool that is object
+
+
+class _Seen(NamedTuple):
+    """What the nodes of one level read."""
+
+    level: Level
+    fields: Floats  # (points, CHANNELS)
+    pools: Pools
 
 
 class _Pattern(NamedTuple):
@@ -55,6 +62,7 @@ class _Pattern(NamedTuple):
 
     x: Floats  # (TURN, WIDTH)
     y: Floats
+    reach: int  # rows above and below a node that are read
     directions: Floats  # ONLY_DIRECTIONS
 
 
@@ -74,12 +82,13 @@ class _Batch(NamedTuple):
         return cls(corners, across, down, aligned(BATCH, POINTS, 2 * WIDTH), np.empty(BATCH, np.float32))
 
 
-def describe(pyramid: Pyramid, pools: Floats, nodes: Shorts, backdrops: Array, parameters: Nodes) -> Bytes:
-    """The (nodes, RAW_SIZE) constellations. Each node's direction and colour are filled in too."""
-    fields = _Fields(pyramid.fields, pools, pyramid.shapes, pyramid.starts)
-    constellations = np.empty((len(nodes), RAW_SIZE), np.uint8)
-    _describe(fields, _pattern(parameters), nodes, backdrops, _Batch.empty(), constellations)
-    return constellations
+def describe(fields: Floats, shapes: Ints, nodes: Shorts, parameters: Nodes) -> Described:
+    """From one backdrop's (points, CHANNELS) fields. The nodes come in the order of their cells, and are filled in."""
+    pattern = _pattern(parameters)
+    pools = Pools.holding(2 * pattern.reach + max(MODEL_CELL, INPUT_CELL), int(shapes[:, 1].max()))
+    described = Described(nodes, np.empty((len(nodes), RAW_SIZE), np.uint8), np.empty(len(nodes), np.float32))
+    _describe(fields, shapes, pools, pattern, _Batch.empty(), described)
+    return described
 
 
 @cache
@@ -88,38 +97,54 @@ def _pattern(parameters: Nodes) -> _Pattern:
     inner = np.exp(2j * math.pi * np.arange(RING) / RING)
     points = np.r_[parameters.inner_ring * inner, parameters.outer_ring * inner * np.exp(1j * math.pi / RING)]
     turned = np.exp(2j * math.pi * np.arange(TURN) / TURN)[:, None] * np.resize(points, WIDTH)
-    return _Pattern(aligned_copy(turned.real), aligned_copy(turned.imag), ONLY_DIRECTIONS)
+    return _Pattern(
+        aligned_copy(turned.real), aligned_copy(turned.imag), int(np.abs(points).max() + 1.001), ONLY_DIRECTIONS
+    )
 
 
 @kernel
-def _describe(
-    fields: _Fields, pattern: _Pattern, nodes: Shorts, backdrops: Array, batch: _Batch, constellations: Bytes
-) -> None:
+def _describe(fields: Floats, shapes: Ints, pools: Pools, pattern: _Pattern, batch: _Batch, out: Described) -> None:
+    """Fill `out`. The pools grow row by row, and a node is taken as soon as they reach below its rings."""
+    start = taken = ready = 0
+    for number in range(len(shapes)):
+        level = Level(number, start, shapes[number, 0], shapes[number, 1])
+        for row in range(-REACH, level.rows):
+            add_row(pools, fields, level, row)
+            lowest = row if row == level.rows - 1 else row - pattern.reach
+            while ready < len(out.nodes) and out.nodes[ready, LEVEL] == number and out.nodes[ready, Y] <= lowest:
+                ready += 1
+            for first in range(taken, ready, BATCH):
+                _describe_batch(_Seen(level, fields, pools), pattern, first, min(BATCH, ready - first), batch, out)
+            taken = ready
+        start += level.rows * level.cols
+
+
+@inlined
+def _describe_batch(seen: _Seen, pattern: _Pattern, first: int, count: int, batch: _Batch, out: Described) -> None:
     """constellation = RAW_NORM · √(jets / Σ jets), which has the length RAW_NORM."""
-    for first in range(0, len(nodes), BATCH):
-        count = min(BATCH, len(nodes) - first)
-        for slot in range(count):
-            _orient(fields, nodes[first + slot], backdrops[first + slot])
-        for slot in range(count):
-            _place_rings(fields, pattern, nodes[first + slot], batch, slot)
-        for slot in range(count):
-            sums = _sample(fields, nodes[first + slot], backdrops[first + slot], batch, slot)
-            mass = total(sums * load(pattern.directions, 0, CHANNELS)) + single(1e-12)
-            batch.gains[slot] = single(RAW_NORM**2) / mass
-        for slot in range(count):
-            direction = nodes[first + slot, DIRECTION]
-            _write_turned(batch.jets[slot], direction, batch.gains[slot], constellations[first + slot])
+    nodes, constellations = out.nodes[first:], out.constellations[first:]
+    for slot in range(count):
+        point = _point_of(seen.level, nodes[slot]) & seen.pools.mask
+        _orient(seen.pools.points[WIDE, point], nodes[slot])
+        out.on_object[first + slot] = seen.pools.points[WIDEST, point, ON_OBJECT]
+    for slot in range(count):
+        _place_rings(seen.level, pattern, nodes[slot], batch, slot)
+    for slot in range(count):
+        sums = _sample(seen, nodes[slot], batch, slot)
+        mass = total(sums * load(pattern.directions, 0, CHANNELS)) + single(1e-12)
+        batch.gains[slot] = single(RAW_NORM**2) / mass
+    for slot in range(count):
+        _write_turned(batch.jets[slot], nodes[slot, DIRECTION], batch.gains[slot], constellations[slot])
 
 
 @inlined
-def _point_of(fields: _Fields, node: Shorts) -> int:
-    return int(fields.starts[node[LEVEL]] + node[Y] * fields.shapes[node[LEVEL], 1] + node[X])
+def _point_of(level: Level, node: Shorts) -> int:
+    return int(level.start + node[Y] * level.cols + node[X])
 
 
 @inlined
-def _orient(fields: _Fields, node: Shorts, backdrop: int) -> None:
+def _orient(pooled: Floats, node: Shorts) -> None:
     """Fill in the node's direction and colour."""
-    pooled = fields.pools[backdrop, WIDE, _point_of(fields, node)]
     redness, blueness = chroma(pooled[RED], pooled[GREEN], pooled[BLUE])
     node[DIRECTION] = _dominant_direction(pooled)
     node[REDNESS] = np.rint(redness)
@@ -140,9 +165,9 @@ def _dominant_direction(responses: Floats) -> int:
 
 
 @inlined
-def _place_rings(fields: _Fields, pattern: _Pattern, node: Shorts, batch: _Batch, slot: int) -> None:
+def _place_rings(level: Level, pattern: _Pattern, node: Shorts, batch: _Batch, slot: int) -> None:
     """Fill one slot's `corners`, `across` and `down`. A point beyond the level's border is moved onto it."""
-    rows, cols = fields.shapes[node[LEVEL], 0], fields.shapes[node[LEVEL], 1]
+    rows, cols = level.rows, level.cols
     x = minimum(maximum(load(pattern.x, node[DIRECTION] * WIDTH, WIDTH) + node[X], 0.0), cols - 1)
     y = minimum(maximum(load(pattern.y, node[DIRECTION] * WIDTH, WIDTH) + node[Y], 0.0), rows - 1)
     left = minimum(floor(x), cols - 2)
@@ -153,18 +178,18 @@ def _place_rings(fields: _Fields, pattern: _Pattern, node: Shorts, batch: _Batch
 
 
 @inlined
-def _sample(fields: _Fields, node: Shorts, backdrop: int, batch: _Batch, slot: int) -> Vector:
+def _sample(seen: _Seen, node: Shorts, batch: _Batch, slot: int) -> Vector:
     """Fill one slot's `jets`, and return their sum. The inner ring reads the WIDE pool, and the outer the WIDEST."""
-    jets, start, cols = batch.jets[slot], fields.starts[node[LEVEL]], fields.shapes[node[LEVEL], 1]
-    sums = load(fields.own[backdrop], _point_of(fields, node) * CHANNELS, CHANNELS)
+    jets, level, mask = batch.jets[slot], seen.level, seen.pools.mask
+    sums = load(seen.fields, _point_of(level, node) * CHANNELS, CHANNELS)
     _put_repeated(sums, jets[0])
     for pool in range(POOLS):
-        points = fields.pools[backdrop, pool, start:]
+        points = seen.pools.points[pool]
         for point in range(pool * RING, (pool + 1) * RING):
-            above = batch.corners[slot, point] * CHANNELS
-            below = above + cols * CHANNELS
-            upper = load(points, above, CHANNELS), load(points, above + CHANNELS, CHANNELS)
-            lower = load(points, below, CHANNELS), load(points, below + CHANNELS, CHANNELS)
+            above = level.start + batch.corners[slot, point]
+            below = above + level.cols
+            upper = point_at(points, above, mask), point_at(points, above + 1, mask)
+            lower = point_at(points, below, mask), point_at(points, below + 1, mask)
             jet = bilinear(upper, lower, batch.across[slot, point], batch.down[slot, point])
             _put_repeated(jet, jets[1 + point])
             sums = sums + jet

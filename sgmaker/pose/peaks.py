@@ -8,7 +8,7 @@ from common.numerics.arrays import Floats, Ints, Shorts
 from common.numerics.compiled import inlined, kernel, single
 from common.numerics.short_vectors import load, total
 from common.pose.constellations import COLUMNS, LEADING, LEVEL, ROLE, X, Y
-from common.pose.pyramid import CHANNELS, MARGIN, ONLY_DIRECTIONS, Pyramid
+from common.pose.pyramid import CHANNELS, MARGIN, ONLY_DIRECTIONS, Level, Pyramid
 
 EDGE = MARGIN // 2 - 1  # points at a level's border that no node lies on
 
@@ -19,13 +19,6 @@ class Peaks(NamedTuple):
     nodes: Shorts  # (cells, COLUMNS), with X, Y, LEVEL and ROLE filled in
     points: Ints  # in the fields
     saliency: Floats  # the sum of the point's directions
-
-
-class _Level(NamedTuple):
-    number: int
-    start: int  # of its points
-    rows: int
-    cols: int
 
 
 def peaks_of(pyramid: Pyramid, cell: int) -> Peaks:
@@ -42,7 +35,7 @@ def _find(fields: Floats, shapes: Ints, cell: int, directions: Floats, peaks: Pe
     """Fill `peaks` from (points, CHANNELS) fields."""
     start = first = 0
     for number in range(len(shapes)):
-        level = _Level(number, start, shapes[number, 0], shapes[number, 1])
+        level = Level(number, start, shapes[number, 0], shapes[number, 1])
         down = (level.rows + cell - 1) // cell
         across = (level.cols + cell - 1) // cell
         for row in range(down):
@@ -61,7 +54,7 @@ def _find(fields: Floats, shapes: Ints, cell: int, directions: Floats, peaks: Pe
 
 @inlined
 def _most_salient(
-    fields: Floats, level: _Level, top: int, left: int, cell: int, directions: Floats
+    fields: Floats, level: Level, top: int, left: int, cell: int, directions: Floats
 ) -> tuple[int, int, float]:
     """The x, y and saliency of one cell's peak."""
     best, x, y = single(0), left, top

@@ -1,5 +1,7 @@
 """The pose method's nodes and labels against plain references."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -9,21 +11,12 @@ import sgmaker
 from common.pose.constellations import BLUENESS, DIRECTION, LEADING, LEVEL, REDNESS, ROLE, X, Y
 from experiments.packs import pack
 from sgmaker.pose.peaks import peaks_of
-from sgmaker.pose.pools import pools_of
 from tests.reference import fields
 
 
 @pytest.fixture(scope="module")
 def pyramid():
     return gtvq.pyramid_of(gtvq.frame(np.asarray(pack(0).resize((90, 111))), False), False)
-
-
-def test_pools_widen_every_level(pyramid):
-    for level, (start, stop) in enumerate(zip(pyramid.starts, pyramid.starts[1:], strict=False)):
-        expected = pyramid.level(level)
-        for pool in pools_of(pyramid)[0]:
-            expected = fields.pooled(expected)
-            np.testing.assert_allclose(pool[start:stop].reshape(expected.shape), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("cell", [2, 3])
@@ -37,14 +30,17 @@ def test_a_peak_is_its_cells_most_salient_point(pyramid, cell):
     assert (found == expected[:, [0, 1, 3]]).all(axis=1)[expected[:, 2] > 0.05].mean() > 0.98  # but for ties
 
 
-def test_a_constellation_is_the_turned_jets_of_two_rings(pyramid):
-    graph = sgmaker.pose_graph(pyramid)
-    for node, constellation in list(zip(graph.nodes.tolist(), graph.constellations, strict=True))[::60]:
+@pytest.mark.parametrize("is_model", [False, True])
+@pytest.mark.parametrize("rings", [(2, 4), (9.5, 0.5)])
+def test_a_constellation_is_the_turned_jets_of_two_rings(pyramid, rings, is_model):
+    parameters = sgmaker.Nodes(inner_ring=rings[0], outer_ring=rings[1])
+    graph = sgmaker.pose_graph(replace(pyramid, is_model=is_model), parameters)
+    for node, constellation in list(zip(graph.nodes.tolist(), graph.constellations, strict=True))[::20]:
         level = pyramid.level(node[LEVEL])
         pooled = fields.pooled(level)[node[Y], node[X]]
         assert (node[DIRECTION] - fields.direction(pooled[:12]) + 128) % 256 == pytest.approx(128, abs=0.51)
         np.testing.assert_allclose([node[REDNESS], node[BLUENESS]], fields.chroma(pooled[12:15]), atol=2)
-        expected = fields.constellation(level, node[X], node[Y], node[DIRECTION], sgmaker.Nodes())
+        expected = fields.constellation(level, node[X], node[Y], node[DIRECTION], parameters)
         np.testing.assert_allclose(constellation, expected, atol=0.7)
 
 
