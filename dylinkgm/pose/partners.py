@@ -1,6 +1,6 @@
 """Each cell's partner: the input node that is most like it, near the place to which a pose carries it.
 
-The work is cut into three loops with few branches, which run much faster than one loop that does it all.
+The work is cut into short loops with few branches, which run much faster than one loop that does it all.
 """
 
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from common.numerics.compiled import inlined, single, unsigned
 from common.numerics.nearest import squared_distance
 from common.pose.constellations import CIRCLE, DIRECTION, INPUT_CELL, LEVEL, ROLE, SAME_CELL, TURN, Subgraphs, position
 from common.pose.index import LABEL_SIZE, UNRELATED
-from common.pose.poses import LocalMap, Pose, level_shift, local_map
+from common.pose.poses import Pose, level_shift, local_map
 from common.pose.pyramid import on_field
 from dylinkgm.pose.parameters import Verification
 from dylinkgm.pose.scene import BORDER, HIDDEN, Scene
@@ -43,6 +43,18 @@ class Cells(NamedTuple):
     is_hidden: Mask  # behind an earlier find
 
 
+class _Points(NamedTuple):
+    """The nodes that take part: first in the view, and then where the pose carries them."""
+
+    nodes: Ints
+    x: Floats
+    y: Floats
+    cos: Floats  # of the direction in the view
+    sin: Floats
+    directions: Ints  # in the input
+    shifts: Ints  # in levels
+
+
 class _Aims(NamedTuple):
     """Where the pose carries the cells' nodes, if that is within the input."""
 
@@ -64,6 +76,7 @@ class Pairing(NamedTuple):
     """The result, and scratch."""
 
     cells: Cells
+    points: _Points
     aims: _Aims
     tries: _Tries
 
@@ -71,8 +84,11 @@ class Pairing(NamedTuple):
     def empty(cls, nodes: int) -> "Pairing":
         """For views of up to so many nodes."""
         firsts, best, partners = np.empty((3, nodes), np.int32)
+        chosen, directions, shifts = np.empty((3, nodes), np.int32)
+        x, y, cos, sin = np.empty((4, nodes), np.float32)
         return cls(
             Cells(firsts, best, partners, np.empty(nodes, np.float32), np.empty(nodes, bool)),
+            _Points(chosen, x, y, cos, sin, directions, shifts),
             _Aims(*np.empty((5, nodes), np.int32)),
             _Tries(*np.empty((2, NEAR * nodes), np.int32)),
         )
@@ -83,7 +99,9 @@ def pair(
     scene: Scene, model: ModelNodes, view: int, pose: Pose, stride: int, rules: Verification, work: Pairing
 ) -> int:
     """Fill `work.cells` with every `stride`th cell of the view, and return their number."""
-    cells, aims = _aim(scene, model, view, pose, stride, work)
+    points = _choose(model, view, stride, work.points)
+    _carry(pose, work.points, points)
+    cells, aims = _aim(scene, model.nodes, points, work)
     tries = _list_tries(scene, work.aims, aims, rules.turn_slack, work.tries)
     for cell in range(cells):
         work.cells.partners[cell] = NO_PARTNER
@@ -93,46 +111,69 @@ def pair(
 
 
 @inlined
-def _aim(scene: Scene, model: ModelNodes, view: int, pose: Pose, stride: int, work: Pairing) -> tuple[int, int]:
-    """Fill `work.aims` and begin `work.cells`; return the numbers of cells and of aims."""
-    cells = aims = passed = level = 0
+def _choose(model: ModelNodes, view: int, stride: int, points: _Points) -> int:
+    """Begin `points` with the nodes of every `stride`th cell, and return their number."""
+    count = passed = 0
     for node in range(np.uint64(model.starts[view]), np.uint64(model.starts[view + 1])):
-        starts_cell = not model.nodes[node, ROLE] & SAME_CELL
-        if starts_cell:
-            passed = 0 if passed + 1 == stride else passed + 1
-        if passed:
-            continue
-        u, v = position(model.nodes, node)
-        local = local_map(pose, u, v)
-        if starts_cell:
-            level = model.nodes[node, LEVEL] + level_shift(local)
-        if not 0 <= level < len(scene.shapes):
-            continue
-        if starts_cell:
-            work.cells.firsts[cells] = node
-            work.cells.is_hidden[cells] = False
-            cells += 1
-        x, y = on_field(local.x, level), on_field(local.y, level)
-        col = (x + single(0.5)) / INPUT_CELL + BORDER
-        row = (y + single(0.5)) / INPUT_CELL + BORDER
-        rows, cols = scene.shapes[level, 0], scene.shapes[level, 1]
-        if cells and 1 <= col < cols - 1 and 1 <= row < rows - 1:
-            place = scene.starts[level] + int(row) * cols + int(col)
-            work.cells.is_hidden[cells - 1] |= scene.grid[place] == HIDDEN
-            work.aims.nodes[aims] = node
-            work.aims.cells[aims] = cells - 1
-            work.aims.places[aims] = place
-            work.aims.widths[aims] = cols
-            work.aims.directions[aims] = _carried_direction(local, model.nodes[node, DIRECTION])
-            aims += 1
-    return cells, aims
+        passed += not model.nodes[node, ROLE] & SAME_CELL
+        passed = 0 if passed == stride else passed
+        points.nodes[unsigned(count)] = node
+        count += passed == 0
+    for point in range(count):
+        chosen = unsigned(points.nodes[point])
+        direction = model.nodes[chosen, DIRECTION] & (TURN - 1)
+        points.x[point], points.y[point] = position(model.nodes, chosen)
+        points.cos[point] = CIRCLE[direction, 0]
+        points.sin[point] = CIRCLE[direction, 1]
+    return count
 
 
 @inlined
-def _carried_direction(local: LocalMap, direction: int) -> int:
-    """A node's direction is across an edge, so it is carried by the inverse transpose of the derivatives."""
-    cos, sin = CIRCLE[direction & (TURN - 1), 0], CIRCLE[direction & (TURN - 1), 1]
-    return direction_of(single(local.yv * cos - local.yu * sin), single(local.xu * sin - local.xv * cos))
+def _carry(pose: Pose, points: _Points, count: int) -> None:
+    """Into the input. This loop looks nothing up, so it is compiled to vector instructions.
+
+    A node's direction is across an edge, so it is carried by the inverse transpose of the derivatives.
+    """
+    for point in range(count):
+        local = local_map(pose, points.x[point], points.y[point])
+        cos, sin = points.cos[point], points.sin[point]
+        points.x[point] = local.x
+        points.y[point] = local.y
+        points.shifts[point] = level_shift(local)
+        points.directions[point] = direction_of(
+            single(local.yv * cos - local.yu * sin), single(local.xu * sin - local.xv * cos)
+        )
+
+
+@inlined
+def _aim(scene: Scene, nodes: Shorts, count: int, work: Pairing) -> tuple[int, int]:
+    """Fill `work.aims` and begin `work.cells`; return the numbers of cells and of aims."""
+    points = work.points
+    cells = aims = level = 0
+    for point in range(count):
+        node = unsigned(points.nodes[point])
+        starts_cell = not nodes[node, ROLE] & SAME_CELL
+        own_level = nodes[node, LEVEL] + points.shifts[point]
+        level = own_level if starts_cell else level
+        if not 0 <= level < len(scene.shapes):
+            continue
+        work.cells.firsts[unsigned(cells)] = node  # the next node overwrites this, unless it starts a cell
+        work.cells.is_hidden[unsigned(cells)] = False
+        cells += starts_cell
+        col = (on_field(points.x[point], level) + single(0.5)) / single(INPUT_CELL) + single(BORDER)
+        row = (on_field(points.y[point], level) + single(0.5)) / single(INPUT_CELL) + single(BORDER)
+        rows, cols = scene.shapes[level, 0], scene.shapes[level, 1]
+        if (cells > 0) & (col >= 1) & (col < cols - 1) & (row >= 1) & (row < rows - 1):
+            aim, cell = unsigned(aims), unsigned(cells - 1)
+            place = unsigned(scene.starts[level] + int(row) * cols + int(col))
+            work.cells.is_hidden[cell] |= scene.grid[place] == HIDDEN
+            work.aims.nodes[aim] = node
+            work.aims.cells[aim] = cell
+            work.aims.places[aim] = place
+            work.aims.widths[aim] = cols
+            work.aims.directions[aim] = points.directions[point]
+            aims += 1
+    return cells, aims
 
 
 @inlined
