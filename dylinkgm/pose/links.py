@@ -19,6 +19,7 @@ from common.numerics.nearest import (
     run_of,
     squared_distances,
 )
+from common.numerics.short_vectors import prefetch
 from common.parameters import for_kernels
 from common.pose.constellations import BLUENESS, LEADING, REDNESS, ROLE, PoseGraph
 from common.pose.index import LABEL_SIZE, UNRELATED, IndexMap
@@ -27,6 +28,9 @@ from dylinkgm.pose.parameters import Linking
 
 NEAREST = BUNDLE  # model nodes that an input node's links are chosen from
 NO_TARGET = -1
+BATCH = 32  # leaders
+AHEAD = 2  # leaders by which the fetching of entries runs ahead
+CACHE_LINE = 64  # bytes
 
 
 class Links(NamedTuple):
@@ -78,10 +82,27 @@ def link(map: IndexMap, index: InvertedIndex, graph: PoseGraph, labels: Array, r
 @kernel
 def _search(leaders: _Leaders, index: InvertedIndex, rules: Linking, scratch: _Scratch, links: Links) -> None:
     """Fill `links`. The ranking has a loop of its own, where no unforeseen branch holds it up."""
-    for leader in leaders.order:
-        put_nearest(scratch.keys, leader, _ranking(leaders, leader, index, rules))
-    for leader in leaders.order:
-        _link_nearest(leader, leaders.units[leader], index, rules, scratch, links)
+    order = leaders.order
+    for first in range(0, len(order), BATCH):
+        batch = range(first, min(first + BATCH, len(order)))
+        for place in batch:
+            _fetch(index, leaders.units[order[min(place + AHEAD, len(order) - 1)]])
+            put_nearest(scratch.keys, order[place], _ranking(leaders, order[place], index, rules))
+        for place in batch:
+            _link_nearest(order[place], leaders.units[order[place]], index, rules, scratch, links)
+
+
+@inlined
+def _fetch(index: InvertedIndex, units: Ints) -> None:
+    """Start bringing these units' entries into the cache."""
+    for unit in units:
+        for entry in range(index.starts[unit], index.ends[unit], BUNDLE):
+            prefetch(index.views, entry)
+            prefetch(index.nodes, entry)
+            prefetch(index.chroma, entry * CHROMA)
+            prefetch(index.is_coloured, entry)
+            for offset in range(0, BUNDLE * LABEL_SIZE, CACHE_LINE):
+                prefetch(index.labels, entry * LABEL_SIZE + offset)
 
 
 @inlined
