@@ -10,7 +10,8 @@ from avq.parameters import Learning
 from avq.pose.parameters import Indexing
 from common.errors import DylinkError
 from common.numerics.arrays import Array, Bytes, Floats
-from common.pose.index import LABEL_NORM, LABEL_SIZE, RAW_NORM, RAW_SIZE, IndexMap, Units, project
+from common.pose.index import IndexMap, Units
+from common.pose.labels import LABEL_NORM, LABEL_SIZE, RAW_NORM, RAW_SIZE, Projection
 
 
 def train_index(
@@ -23,7 +24,8 @@ def train_index(
     rng = np.random.default_rng(seed)
     thinned = np.concatenate([each[:: 1 + count // indexing.basis_nodes] for each in sample])
     mean, basis = _principal_axes(thinned, indexing)
-    labels = np.concatenate([project(each, mean, basis) for each in sample])
+    projection = Projection.of(mean, basis)
+    labels = np.concatenate([projection.labels_of(each) for each in sample])
     units = max(1, count * views / len(sample) / indexing.nodes_per_unit)
     upper_side = min(math.ceil((2 * units) ** 0.25), indexing.max_side)
     lower_side = min(max(round(math.sqrt(units) / upper_side), 1), indexing.max_side)

@@ -49,9 +49,21 @@ def broadcast(context: Any, builder: Any, value: Any, kind: Any, width: int) -> 
     """A number in every float32 lane; a vector stays as it is."""
     if isinstance(kind, VectorType):
         return value
-    single = ir.Constant(ir.VectorType(ir.FloatType(), 1), None)
-    single = builder.insert_element(single, context.cast(builder, value, kind, types.float32), INT(0))
+    return repeated(builder, context.cast(builder, value, kind, types.float32), width)
+
+
+def repeated(builder: Any, value: Any, width: int) -> Any:
+    """A number of any type in so many lanes."""
+    single = builder.insert_element(ir.Constant(ir.VectorType(value.type, 1), None), value, INT(0))
     return shuffled(builder, single, single, [0] * width)
+
+
+def paired_products(builder: Any, first: Any, second: Any) -> Any:
+    """The products of int16 lanes, added in pairs to int32. LLVM knows this pattern as one multiply-add."""
+    count = first.type.count
+    products = builder.mul(*(builder.sext(each, ir.VectorType(INT, count)) for each in (first, second)))
+    even, odd = (shuffled(builder, products, products, [*range(start, count, 2)]) for start in (0, 1))
+    return builder.add(even, odd)
 
 
 def called(builder: Any, name: str, result: Any, *values: Any) -> Any:

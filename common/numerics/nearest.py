@@ -18,7 +18,16 @@ from numba.core import cgutils
 
 from common.numerics.arrays import Shorts, SignedBytes
 from common.numerics.compiled import inlined, kernel
-from common.numerics.intrinsics import INT, VectorType, called, instructions, pointer_to, shuffled
+from common.numerics.intrinsics import (
+    INT,
+    VectorType,
+    called,
+    instructions,
+    paired_products,
+    pointer_to,
+    repeated,
+    shuffled,
+)
 
 Ranking = Any
 BUNDLE = 16
@@ -81,18 +90,13 @@ def _constant(values: list[int]) -> Any:
 
 
 def _everywhere(builder: Any, value: Any) -> Any:
-    """An integer in each of BUNDLE lanes."""
-    single = builder.insert_element(ir.Constant(ir.VectorType(value.type, 1), None), value, INT(0))
-    return shuffled(builder, single, single, [0] * BUNDLE)
+    return repeated(builder, value, BUNDLE)
 
 
 def _summed_squares(builder: Any, first: Any, second: Any) -> Any:
-    """(first − second)² of int16 lanes, added in pairs. LLVM knows this pattern as one multiply-add."""
-    count = first.type.count
-    difference = builder.sext(builder.sub(first, second), ir.VectorType(INT, count))
-    squares = builder.mul(difference, difference)
-    even, odd = (shuffled(builder, squares, squares, [*range(start, count, 2)]) for start in (0, 1))
-    return builder.add(even, odd)
+    """(first − second)² of int16 lanes, added in pairs."""
+    difference = builder.sub(first, second)
+    return paired_products(builder, difference, difference)
 
 
 def _loaded(context: Any, builder: Any, array: tuple[Any, Any], row: Any, place: tuple[int, int, int]) -> Any:
@@ -130,8 +134,8 @@ def squared_distances(_: Any, queries: Any, row: Any, bundles: Any, bundle: Any,
             pair = _loaded(context, builder, (queries, args[0]), args[1], (columns, start, 2))
             in_bundle = columns * BUNDLE, start * BUNDLE, 2 * BUNDLE
             pairs = _loaded(context, builder, (bundles, args[2]), args[3], in_bundle)
-            repeated = builder.bitcast(_everywhere(builder, builder.bitcast(pair, INT)), pairs.type)
-            terms.append(_summed_squares(builder, repeated, pairs))
+            query = builder.bitcast(_everywhere(builder, builder.bitcast(pair, INT)), pairs.type)
+            terms.append(_summed_squares(builder, query, pairs))
         chains = [reduce(builder.add, terms[first::CHAINS]) for first in range(min(CHAINS, len(terms)))]
         kept_apart = [_larger(builder, chain, _constant([0] * BUNDLE)) for chain in chains]  # or LLVM makes them one
         return reduce(builder.add, kept_apart)

@@ -26,7 +26,8 @@ from common.numerics.arrays import (
 from common.numerics.compiled import inlined
 from common.numerics.spools import Growing, Spool
 from common.pose.colours import SWATCH, ColourLevels, swatch_of
-from common.pose.index import LABEL_SIZE, RAW_SIZE, IndexMap
+from common.pose.index import IndexMap
+from common.pose.labels import LABEL_SIZE, RAW_SIZE
 from common.pose.pyramid import CORNER, MARGIN, MAX_LEVELS, check_levels, in_pixels, level_starts
 from common.store import STREAMED, Record
 from common.views import BLANK, LONGEST_PICTURE, View, Views

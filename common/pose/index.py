@@ -6,18 +6,8 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from common.numerics.arrays import (
-    Array,
-    Bytes,
-    Floats,
-    Ints,
-    Shorts,
-    SignedBytes,
-    aligned_copy,
-    check_range,
-    check_shapes,
-)
-from common.numerics.compiled import inlined, kernel, single
+from common.numerics.arrays import Array, Bytes, Floats, Ints, Shorts, SignedBytes, check_range, check_shapes
+from common.numerics.compiled import kernel
 from common.numerics.nearest import (
     BUNDLE,
     DEPTH,
@@ -32,19 +22,12 @@ from common.numerics.nearest import (
     take_nearest,
     whole_bundles,
 )
-from common.numerics.short_vectors import Vector, load, store, total
+from common.pose.labels import LABEL_SIZE, RAW_SIZE, Projection
 from common.store import Record
 
-RAW_SIZE = 156  # a constellation: 13 points of 12 directions
-RAW_NORM = 255  # its Euclidean length, as uint8
-THIRD = 16  # of a label is one short vector
-LABEL_SIZE = 48
-LABEL_NORM = 200  # a label's Euclidean length, as int8
-UNRELATED = 2 * LABEL_NORM**2  # the squared distance at which two labels' similarity, their cosine, is 0
 BEAM = 3  # units of the upper level whose own maps are searched
 MAX_UNITS = 256  # of one map
 
-assert LABEL_SIZE == 3 * THIRD
 assert BEAM <= RUNS
 assert MAX_UNITS <= LONGEST_RUN
 
@@ -76,11 +59,15 @@ class IndexMap(Record):
         return int(self.lower.shape[0] * self.lower.shape[1])
 
     def labels_of(self, constellations: Bytes) -> Array:
-        return project(constellations, self.mean, self.basis)
+        return self._projection.labels_of(constellations)
 
     def nearest_units(self, labels: Array, count: int) -> Ints:
         """(labels, count) units of the lower level, nearest first."""
         return self._units.nearest(labels, count)
+
+    @cached_property
+    def _projection(self) -> Projection:
+        return Projection.of(self.mean, self.basis)
 
     @cached_property
     def _units(self) -> "Units":
@@ -92,75 +79,6 @@ class IndexMap(Record):
             "dimensions": LABEL_SIZE,
             "views": self.trained_on,
         }
-
-
-class _Projection(NamedTuple):
-    offset: Floats  # (LABEL_SIZE,): what the mean constellation projects to, negated
-    basis: Floats  # (RAW_SIZE, LABEL_SIZE)
-
-
-class _Pair(NamedTuple):
-    """Scratch for two nodes."""
-
-    first: Floats  # (RAW_SIZE,): its constellation
-    second: Floats
-    label: Floats  # (LABEL_SIZE,) before it is rounded
-
-
-def project(constellations: Bytes, mean: Floats, basis: Floats) -> SignedBytes:
-    """label = (constellation − RAW_NORM · mean) · basis, at the length LABEL_NORM."""
-    labels = np.empty((len(constellations), LABEL_SIZE), np.int8)
-    projection = _Projection(-RAW_NORM * (mean @ basis), aligned_copy(basis))
-    _project(constellations, projection, _Pair(*np.empty((3, RAW_SIZE), np.float32)), labels)
-    return labels
-
-
-@kernel
-def _project(constellations: Bytes, projection: _Projection, pair: _Pair, labels: SignedBytes) -> None:
-    """Two nodes at a time, so that each row of the basis is loaded once for both."""
-    for node in range(0, len(labels), 2):
-        other = min(node + 1, len(labels) - 1)
-        _widen(constellations[node], pair.first)
-        _widen(constellations[other], pair.second)
-        first = second = _thirds(projection.offset, 0)
-        for index in range(RAW_SIZE):
-            row = _thirds(projection.basis, index * LABEL_SIZE)
-            first = _plus_times(first, row, pair.first[index])
-            second = _plus_times(second, row, pair.second[index])
-        _round(first, pair.label, labels[node])
-        _round(second, pair.label, labels[other])
-
-
-Thirds = tuple[Vector, Vector, Vector]  # LABEL_SIZE numbers
-
-
-@inlined
-def _widen(constellation: Bytes, numbers: Floats) -> None:
-    for start in range(0, RAW_SIZE, THIRD):
-        at = min(start, RAW_SIZE - THIRD)
-        store(numbers, at, load(constellation, at, THIRD))
-
-
-@inlined
-def _thirds(numbers: Floats, at: int) -> Thirds:
-    return load(numbers, at, THIRD), load(numbers, at + THIRD, THIRD), load(numbers, at + 2 * THIRD, THIRD)
-
-
-@inlined
-def _plus_times(sums: Thirds, row: Thirds, factor: float) -> Thirds:
-    return sums[0] + row[0] * factor, sums[1] + row[1] * factor, sums[2] + row[2] * factor
-
-
-@inlined
-def _round(sums: Thirds, scratch: Floats, label: SignedBytes) -> None:
-    """At the length LABEL_NORM, and within ±127."""
-    squares = sums[0] * sums[0] + sums[1] * sums[1] + sums[2] * sums[2]
-    gain = LABEL_NORM / np.sqrt(total(squares) + 1e-20)
-    for third in range(3):
-        store(scratch, third * THIRD, sums[third] * gain)
-    for index in range(LABEL_SIZE):
-        bounded = min(max(scratch[index], single(-127)), single(127))
-        label[index] = np.int32(bounded + single(128.5)) - 128
 
 
 class Units(NamedTuple):

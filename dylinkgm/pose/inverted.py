@@ -9,7 +9,7 @@ from common.numerics.compiled import inlined, kernel
 from common.numerics.nearest import bundled, squared_distance, whole_bundles
 from common.parameters import for_kernels
 from common.pose.constellations import BLUENESS, LEVEL, REDNESS, PoseModel, Subgraphs
-from common.pose.index import LABEL_SIZE, UNRELATED
+from common.pose.labels import LABEL_SIZE, UNRELATED
 from dylinkgm.pose.parameters import Linking
 
 LOOKING_BACK = 64  # entries of a unit among which a node's copies are looked for

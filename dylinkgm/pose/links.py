@@ -22,7 +22,8 @@ from common.numerics.nearest import (
 from common.numerics.short_vectors import prefetch
 from common.parameters import for_kernels
 from common.pose.constellations import BLUENESS, LEADING, REDNESS, ROLE, PoseGraph
-from common.pose.index import LABEL_SIZE, UNRELATED, IndexMap
+from common.pose.index import IndexMap
+from common.pose.labels import LABEL_SIZE, UNRELATED
 from dylinkgm.pose.inverted import CHROMA, InvertedIndex
 from dylinkgm.pose.parameters import Linking
 

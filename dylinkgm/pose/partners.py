@@ -11,7 +11,7 @@ from common.numerics.arrays import Floats, Ints, Mask, Shorts, SignedBytes
 from common.numerics.compiled import inlined, single, unsigned
 from common.numerics.nearest import squared_distance
 from common.pose.constellations import CIRCLE, DIRECTION, INPUT_CELL, LEVEL, ROLE, SAME_CELL, TURN, Subgraphs, position
-from common.pose.index import LABEL_SIZE, UNRELATED
+from common.pose.labels import LABEL_SIZE, UNRELATED
 from common.pose.poses import Pose, level_shift, local_map
 from common.pose.pyramid import on_field
 from dylinkgm.pose.parameters import Verification

@@ -27,7 +27,7 @@ from common.numerics.short_vectors import (
 )
 from common.pose.colours import chroma
 from common.pose.constellations import BLUENESS, DIRECTION, INPUT_CELL, LEVEL, MODEL_CELL, REDNESS, TURN, X, Y
-from common.pose.index import RAW_NORM, RAW_SIZE
+from common.pose.labels import RAW_NORM, RAW_SIZE
 from common.pose.pyramid import BLUE, CHANNELS, DIRECTIONS, GREEN, ON_OBJECT, ONLY_DIRECTIONS, RED, Level
 from sgmaker.pose.parameters import Nodes
 from sgmaker.pose.pools import POOLS, REACH, WIDE, WIDEST, Pools, add_row, point_at

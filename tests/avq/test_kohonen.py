@@ -11,7 +11,7 @@ from common.blocks import MiniBlock
 from common.errors import DylinkError
 from common.maps import Bank
 from common.numerics.arrays import unit
-from common.pose.index import RAW_SIZE
+from common.pose.labels import RAW_SIZE
 
 BANK = Bank("test", 1, 3)
 
