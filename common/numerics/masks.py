@@ -1,5 +1,7 @@
 """What every way of telling an object from its backdrop needs."""
 
+from functools import reduce
+
 import numpy as np
 from PIL import Image, ImageDraw
 
@@ -21,7 +23,12 @@ def backdrop_of(border: Array, share: float) -> tuple[Array, float]:
 
 def noise_of(residuals: Array, share: float) -> float:
     """The most that this `share` of (pixels, channels) residuals reach in any channel."""
-    return float(np.sort(np.abs(residuals).max(axis=1))[int(share * len(residuals))])
+    return float(np.sort(largest_of(residuals))[int(share * len(residuals))])
+
+
+def largest_of(residuals: Array) -> Array:
+    """The largest magnitude among each pixel's channels. `max` is slow along so short an axis."""
+    return np.asarray(reduce(np.maximum, np.abs(residuals).T))
 
 
 def without_specks(mask: Mask) -> Mask:
@@ -31,6 +38,17 @@ def without_specks(mask: Mask) -> Mask:
     areas = np.bincount(patches.ravel(), minlength=2)
     areas[0] = 0
     return np.asarray((areas > SPECK * areas.max())[patches])
+
+
+def extremes(values: Array, reach: int, choose: np.ufunc) -> Array:
+    """`np.maximum` or `np.minimum` over the square round each point. scipy's filters take five times as long."""
+    result = values.copy()
+    for lines in (result, result.T):
+        for _ in range(reach):
+            pairs = choose(lines[:-1], lines[1:])
+            lines[:-1] = pairs
+            choose(lines[1:], pairs, out=lines[1:])
+    return result
 
 
 def convex_hull(mask: Mask) -> Mask:

@@ -1,6 +1,5 @@
 """Telling an object from the plain backdrop that it was photographed on."""
 
-import functools
 import math
 from dataclasses import dataclass
 
@@ -9,14 +8,14 @@ import numpy as np
 from common.files import images
 from common.files.images import Pixels
 from common.numerics.arrays import Array, Bytes, Mask
-from common.numerics.compiled import kernel
-from common.numerics.masks import backdrop_of, border_of, noise_of, without_specks
+from common.numerics.masks import SPECK, backdrop_of, border_of, extremes, largest_of, noise_of
 from gtvq.pose.parameters import Framing
 
 RIM = 2  # pixels of the photograph over which an outline is blurred
 GRAIN = 3e-4  # a piece with less than this share of the picture is no print
 NARROWEST_BAR = 0.02  # of the picture's side
 WHOLE_SIDE = 0.95
+LEEWAY = 2  # a border that is this much too rough is not worth fitting a shading to
 PAPER = 240  # white, of 255
 
 
@@ -24,6 +23,12 @@ PAPER = 240  # white, of 255
 class Content:
     backdrop: Bytes  # one colour
     mask: Mask  # what differs from it
+
+
+@dataclass(frozen=True)
+class Shape:
+    solid: Mask  # the content without its specks, and with its holes filled
+    is_in_pieces: bool  # as letters are, and the parts of an object that has the backdrop's colour between them
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ def opaque(part: Pixels, whole: Pixels, behind: int | None = None) -> Bytes:
         behind = contrasting(part) if behind is None else behind
         return images.as_bytes(values[..., :-1] * values[..., -1:] + behind / 255 * (1 - values[..., -1:]))
     if part.dtype == np.uint8:
-        return np.ascontiguousarray(part)
+        return part
     low, high = float(whole.min()) * (whole.shape[2] == 1), float(whole.max())
     return images.as_bytes((part - low) / max(high - low, 1e-12))
 
@@ -59,12 +64,10 @@ def contrasting(cut_out: Pixels) -> int:
 
 def bars_of(picture: Bytes, framing: Framing) -> Bars | None:
     """The strips of one plain colour along two opposite sides, if there are such."""
-    rows, cols, _ = picture.shape
-    differs = np.empty((rows, cols), np.bool_)
-    _differing(picture, picture[:1, :1].repeat(cols, axis=1), framing.plain_noise * int(picture.max()), differs)
+    differs = _contrast(picture, picture[0, 0]) > int(framing.plain_noise * int(picture.max()))
     between = np.zeros_like(differs)
     for lines, marked in ((differs, between), (differs.T, between.T)):
-        used = np.flatnonzero(lines.mean(axis=1) > 0.02)
+        used = np.flatnonzero(lines.sum(axis=1, dtype=np.int32) > 0.02 * lines.shape[1])
         if len(used) > 4 * RIM and min(used[0], len(lines) - 1 - used[-1]) >= NARROWEST_BAR * len(lines):
             inner = slice(used[0] + RIM, used[-1] + 1 - RIM)
             marked[inner] = True
@@ -73,12 +76,13 @@ def bars_of(picture: Bytes, framing: Framing) -> Bars | None:
     return None
 
 
-def may_be_plain(picture: Bytes, framing: Framing) -> bool:
+def may_be_plain(picture: Bytes, framing: Framing, leeway: float = 1) -> bool:
     """A quick test that most everyday photographs fail: a plain border is smooth, however it is shaded."""
     border = border_of(picture).astype(np.int16)
     step = max(len(border) // 32, 1)
     bends = border[2 * step :] - 2 * border[step:-step] + border[: -2 * step]
-    return noise_of(bends, framing.plain_share / 2) <= framing.plain_noise * (int(picture.max()) - int(picture.min()))
+    span = int(picture.max()) - int(picture.min())
+    return noise_of(bends, framing.plain_share / 2) <= leeway * framing.plain_noise * span
 
 
 def content_of(picture: Bytes, shaded: bool, framing: Framing) -> Content | None:
@@ -86,22 +90,20 @@ def content_of(picture: Bytes, shaded: bool, framing: Framing) -> Content | None
 
     A `shaded` backdrop may change smoothly, as lamps and lenses make it.
     """
-    rows, cols, channels = picture.shape
+    rows, cols, _ = picture.shape
     border = border_of(picture).astype(np.int16)
     span = int(picture.max()) - int(picture.min())
     median, noise = backdrop_of(border, framing.plain_share)
-    colour = median.astype(np.uint8)
-    expected = colour[None].repeat(cols, axis=0)
+    expected = colour = median.astype(np.uint8)
     surface = None
-    if shaded and noise > 1:
+    if shaded and noise > 1 and may_be_plain(picture, framing, LEEWAY):
         surface, noise = _shading(border, rows, cols, framing)
     if noise > framing.plain_noise * span:
         return None
     if surface is not None:
         row, col = np.indices((rows, cols))
         expected = np.asarray((_terms(row, col, rows, cols) @ surface + 0.5).clip(0, 255), np.uint8)
-    mask = np.empty((rows, cols), np.bool_)
-    _differing(picture, expected.reshape(-1, cols, channels), framing.faintest * span + 3 * noise, mask)
+    mask = _contrast(picture, expected) > int(framing.faintest * span + 3 * noise)
     return Content(colour, mask) if mask.any() else None
 
 
@@ -111,7 +113,7 @@ def _shading(border: Array, rows: int, cols: int, framing: Framing) -> tuple[Arr
     terms = _terms(row, col, rows, cols)
     residuals = border - np.median(border, axis=0)
     for _ in range(4):
-        fitting = np.abs(residuals).max(axis=1) <= 2 * noise_of(residuals, framing.plain_share)
+        fitting = largest_of(residuals) <= 2 * noise_of(residuals, framing.plain_share)
         weights = np.linalg.lstsq(terms[fitting], border[fitting].astype(np.float32))[0]
         residuals = border - terms @ weights
     return weights, noise_of(np.rint(residuals), framing.plain_share)
@@ -122,35 +124,28 @@ def _terms(row: Array, col: Array, rows: int, cols: int) -> Array:
     return np.stack([np.ones_like(x), x, y, x * y, x * x, y * y], axis=-1)
 
 
-@kernel
-def _differing(picture: Bytes, expected: Bytes, tolerance: float, mask: Mask) -> None:
-    """mask = max over channels |picture − expected| > tolerance. `expected` has the picture's rows, or one for all."""
-    last = picture.shape[2] - 1
-    for row in range(picture.shape[0]):
-        seen, wanted = picture[row], expected[min(row, len(expected) - 1)]
-        for col in range(picture.shape[1]):
-            first = abs(np.int32(seen[col, 0]) - np.int32(wanted[col, 0]))
-            second = abs(np.int32(seen[col, last // 2]) - np.int32(wanted[col, last // 2]))
-            third = abs(np.int32(seen[col, last]) - np.int32(wanted[col, last]))
-            mask[row, col] = max(first, second, third) > tolerance
+def _contrast(picture: Bytes, expected: Bytes) -> Bytes:
+    """(rows, cols): the most that any channel differs from one colour, or from another picture."""
+    rows, cols, channels = picture.shape
+    if expected.ndim == 1:
+        expected = np.tile(expected, (1, cols, 1))
+    differences = np.maximum(picture, expected) - np.minimum(picture, expected)
+    return largest_of(differences.reshape(-1, channels)).reshape(rows, cols)
 
 
-def solid(mask: Mask) -> Mask:
-    """`mask` without its specks and with its holes filled. `binary_fill_holes` takes several times as long."""
-    from scipy.ndimage import label
-
-    gaps, _ = label(np.pad(~without_specks(mask), 1, constant_values=True))
-    return np.asarray(gaps[1:-1, 1:-1] != gaps[0, 0])
-
-
-def is_in_pieces(mask: Mask, framing: Framing) -> bool:
-    """As letters are, and the parts of an object that has the backdrop's colour between them."""
+def shape_of(mask: Mask, framing: Framing) -> Shape:
+    """Of content that is not empty. `binary_fill_holes` would take several times as long as labelling the gaps."""
     from scipy.ndimage import label
 
     gaps, _ = label(np.pad(~mask, 1, constant_values=True))
-    pieces, _ = label(gaps != gaps[0, 0], np.ones((3, 3)))
-    areas = np.bincount(pieces.ravel())[1:]
-    return bool(areas[areas > GRAIN * mask.size].sum() - areas.max() > framing.pieces_from * areas.sum())
+    filled = gaps[1:-1, 1:-1] != gaps[0, 0]
+    pieces, count = label(filled, np.ones((3, 3)))
+    if count == 1:
+        return Shape(filled, is_in_pieces=False)
+    areas = np.bincount(pieces[filled])
+    beside_largest = areas[areas > GRAIN * mask.size].sum() - areas.max()
+    solid = (areas > SPECK * areas.max()).take(pieces)
+    return Shape(solid, is_in_pieces=bool(beside_largest > framing.pieces_from * areas.sum()))
 
 
 def is_held(mask: Mask, framing: Framing) -> bool:
@@ -182,9 +177,7 @@ def matte(picture: Bytes, mask: Bytes, zoom: float) -> Bytes:
 
     Without it, the object would bring a fringe of its old backdrop to every other one.
     """
-    from scipy.ndimage import maximum_filter, minimum_filter
-
-    width = 2 * math.ceil(RIM * max(zoom, 1)) + 1
-    contrast = functools.reduce(np.maximum, np.abs(np.moveaxis(picture - picture[0, 0].astype(np.int16), 2, 0)))
-    share = contrast / np.maximum(maximum_filter(contrast, width), 1)
-    return np.asarray(np.maximum(minimum_filter(mask, width), (share * maximum_filter(mask, 3)).astype(np.uint8)))
+    reach, contrast = math.ceil(RIM * max(zoom, 1)), _contrast(picture, picture[0, 0])
+    strongest = np.maximum(extremes(contrast, reach, np.maximum), 1)
+    share = contrast * extremes(mask, 1, np.maximum).astype(np.uint16) // strongest
+    return np.asarray(np.maximum(extremes(mask, reach, np.minimum), share), np.uint8)

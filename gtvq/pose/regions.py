@@ -164,12 +164,12 @@ def _cut_out(small: Pixels, frame: Region) -> Region:
 
 def _on_backdrop(picture: Bytes, content: backdrop.Content, region: Region, framing: Framing) -> Region:
     """Print lies on its object's own surface, which is the whole frame if it has a colour that studios avoid."""
-    solid = backdrop.solid(content.mask)
-    in_pieces = backdrop.is_in_pieces(content.mask, framing)
+    shape = backdrop.shape_of(content.mask, framing)
     is_coloured = np.ptp(content.backdrop) > framing.own_colour_from * int(picture.max())
-    if is_coloured and (in_pieces or backdrop.is_flat(picture[solid], framing)):
+    if is_coloured and (shape.is_in_pieces or backdrop.is_flat(picture[shape.solid], framing)):
         return region.filled(Outline.FRAME)
-    return region.narrowed(convex_hull(solid) if in_pieces else solid, Outline.BACKDROP, content.backdrop)
+    mask = convex_hull(shape.solid) if shape.is_in_pieces else shape.solid
+    return region.narrowed(mask, Outline.BACKDROP, content.backdrop)
 
 
 def _is_cropped(region: Region, framing: Framing) -> bool:
