@@ -105,6 +105,6 @@ def _views(method: AnyMethod, group: _Group) -> list[Views | Failure]:
 def _stored(opened: Opened, view: View | Failure) -> Views | Failure:
     if isinstance(view, Failure):
         return view
-    if (view.picture == view.picture[0, 0]).all():
+    if (view.picture == view.picture[0]).all() and (view.picture[0] == view.picture[0, 0]).all():
         return Failure(f"{opened}: {BLANK}")
     return Views.of(view, store.digest(opened.pixels))

@@ -60,7 +60,7 @@ def view_of(pixels: Pixels, region: Region, name: str, source: str, framing: Fra
         mask = np.pad(images.resized(region.mask[..., None] * np.uint8(255), rows, cols)[..., 0], MARGIN)
         if region.outlined_by is Outline.BACKDROP:
             mask = backdrop.matte(picture, mask, zoom)
-        picture = np.dstack([picture, mask])
+        picture = _with_alpha(picture, mask)
     return View(name, source, picture, box, region.outlined_by and region.outlined_by.value)
 
 
@@ -98,16 +98,24 @@ def _resampled(pixels: Pixels, full: tuple[int, int], region: Region, zoom: floa
     return picture, np.array(box, np.float64)
 
 
+def _with_alpha(picture: Bytes, alpha: Bytes) -> Bytes:
+    """Plane by plane, because numpy copies a few channels at a time slowly."""
+    return np.stack([*np.moveaxis(picture, 2, 0), alpha], axis=2)
+
+
 def _has_colour(picture: Bytes) -> bool:
-    sample = picture[::3, ::3].astype(np.int16)
-    return bool(max(np.abs(sample[..., channel] - sample[..., 1]).max() for channel in (0, 2)) > GREY_SPREAD)
+    red, green, blue = (picture[::3, ::3, channel].astype(np.int16) for channel in range(3))
+    return any(np.abs(other - green).max() > GREY_SPREAD for other in (red, blue))
 
 
 def with_margin(picture: Bytes, colour: Bytes | None = None) -> Bytes:
     """Of this colour, or else of the pixels along the edge."""
-    if colour is None:
-        return np.pad(picture, ((MARGIN, MARGIN), (MARGIN, MARGIN), (0, 0)), mode="edge")
-    rows, cols, _ = picture.shape
-    padded = colour[None, None].repeat(cols + 2 * MARGIN, axis=1).repeat(rows + 2 * MARGIN, axis=0)
-    padded[MARGIN:-MARGIN, MARGIN:-MARGIN] = picture
+    rows, cols, channels = picture.shape
+    padded = np.empty((rows + 2 * MARGIN, cols + 2 * MARGIN, channels), np.uint8)
+    inner = padded[MARGIN:-MARGIN]
+    inner[:, MARGIN:-MARGIN] = picture
+    inner[:, :MARGIN] = picture[:, :1] if colour is None else colour
+    inner[:, -MARGIN:] = picture[:, -1:] if colour is None else colour
+    padded[:MARGIN] = inner[0] if colour is None else colour
+    padded[-MARGIN:] = inner[-1] if colour is None else colour
     return padded

@@ -51,8 +51,8 @@ def _level_sizes(rows: int, cols: int, levels: Levels) -> list[tuple[int, int]]:
 def _on_backdrops(view: View, levels: Levels) -> list[Floats]:
     """(rows, cols, PLANES) pictures, each with its brightest value at 1. The first has the photograph's backdrop."""
     picture = view.picture
-    colours = picture[..., :-1] if has_alpha(picture) else picture
-    brightest = max(int(colours.max()), 1)
+    brightest_down = picture.max(axis=0)
+    brightest = max(int((brightest_down[:, :-1] if has_alpha(picture) else brightest_down).max()), 1)
     own = np.empty((*picture.shape[:2], PLANES), np.float32)
     _spread(picture, single(1 / brightest), own)
     if not has_alpha(picture) or view.outlined_by in ROUGH:
