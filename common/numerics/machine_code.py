@@ -18,6 +18,7 @@ from typing import Any
 
 import numba
 from numba.core import caching, serialize
+from numba.core.runtime import rtsys
 
 COMMON = Path(__file__).parents[1]
 
@@ -69,8 +70,10 @@ class MachineCode(caching.FunctionCache):  # type: ignore[misc]
         self._cache_file = _Files(Path(self.cache_path), self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba's own first imports all that it could ever compile. Finished code needs only the runtime."""
+        rtsys.initialize(context)
         with suppress(Exception):  # a damaged pickle can raise anything
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         return None
 
     def save_overload(self, signature: Any, code: Any) -> None:
