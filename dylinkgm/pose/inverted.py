@@ -7,12 +7,14 @@ import numpy as np
 from common.numerics.arrays import Ints, Mask, Shorts, SignedBytes, starts_of, strips
 from common.numerics.compiled import inlined, kernel
 from common.numerics.nearest import bundled, squared_distance, whole_bundles
+from common.numerics.short_vectors import prefetch
 from common.parameters import for_kernels
 from common.pose.constellations import BLUENESS, LEVEL, REDNESS, PoseModel, Subgraphs
 from common.pose.labels import LABEL_SIZE, UNRELATED
 from dylinkgm.pose.parameters import Linking
 
 LOOKING_BACK = 64  # entries of a unit among which a node's copies are looked for
+AHEAD = 12  # nodes by which the fetching of their places runs ahead
 RED, BLUE, CHROMA = range(3)
 
 
@@ -79,13 +81,15 @@ def _file(strip: _Strip, rules: Linking, index: InvertedIndex) -> None:
 
     Twenty frames of one pose would otherwise fill every ranking, and be their own reference.
     """
-    for node in strip.filed:
+    for place, node in enumerate(strip.filed):
+        _fetch(strip, strip.filed[min(place + AHEAD, len(strip.filed) - 1)], index)
         unit, view = strip.units[node], strip.owners[node]
         entry = index.ends[unit]
         index.nodes[entry] = node
         index.views[entry] = view
+        label, filed = strip.labels[node - strip.first], index.labels[entry]
         for column in range(LABEL_SIZE):
-            index.labels[entry, column] = strip.labels[node - strip.first, column]
+            filed[column] = label[column]
         index.chroma[entry, RED] = strip.nodes[node, REDNESS]
         index.chroma[entry, BLUE] = strip.nodes[node, BLUENESS]
         index.is_coloured[entry] = strip.coloured[view]
@@ -93,13 +97,27 @@ def _file(strip: _Strip, rules: Linking, index: InvertedIndex) -> None:
 
 
 @inlined
+def _fetch(strip: _Strip, node: int, index: InvertedIndex) -> None:
+    """Start bringing the place where this node will be filed into the cache."""
+    entry = index.ends[strip.units[node]]
+    prefetch(index.nodes, entry)
+    prefetch(index.views, entry)
+    prefetch(index.labels, entry * LABEL_SIZE)
+    prefetch(index.labels, (entry + 1) * LABEL_SIZE - 1)
+    prefetch(index.chroma, entry * CHROMA)
+    prefetch(index.is_coloured, entry)
+
+
+@inlined
 def _copies_before(index: InvertedIndex, objects: Ints, first: int, entry: int, rules: Linking) -> int:
     """Among the entries from `first` up to this one, going back as long as they are of its object."""
     view = index.views[entry]
+    furthest = (1 - rules.copy_from) * UNRELATED
     copies = 0
     for other in range(entry - 1, max(first, entry - LOOKING_BACK) - 1, -1):
+        if index.views[other] == view:
+            continue
         if objects[index.views[other]] != objects[view]:
             break
-        similarity = 1 - squared_distance(index.labels, entry, index.labels, other, LABEL_SIZE) / UNRELATED
-        copies += index.views[other] != view and similarity >= rules.copy_from
+        copies += squared_distance(index.labels, entry, index.labels, other, LABEL_SIZE) <= furthest
     return copies
