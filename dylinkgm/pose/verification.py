@@ -115,9 +115,8 @@ def _verify_each(
         sums = _summed(scene, model, cells, _Seen(extent, cast, stride), rules, work)
         expected = sums.worth - min(sums.hidden, rules.most_hidden * sums.worth)
         out.evidence[index] = stride * sums.evidence
-        out.cells[index] = stride * work.cells.sum()
+        out.cells[index], out.evenness[index] = _cells_and_evenness(work, stride)
         out.coverage[index] = stride * sums.found / (stride * expected + rules.few_cells)
-        out.evenness[index] = _evenness(work, stride)
         out.linked[index] = sums.linked
         if sums.linked >= rules.fewest_links:
             put_pose(
@@ -170,13 +169,15 @@ def _patch(place: float, extent: float) -> int:
 
 
 @inlined
-def _evenness(work: _Work, stride: int) -> float:
-    """(Σ √(cells · found))² / (Σ cells · Σ found) over the patches, damped when there is little of either."""
-    overlap = 0.0
+def _cells_and_evenness(work: _Work, stride: int) -> tuple[float, float]:
+    """evenness = (Σ √(cells · found))² / (Σ cells · Σ found) over the patches, damped if either sum is small."""
+    overlap = cells = found = 0.0
     for row in range(PATCHES):
         for col in range(PATCHES):
             overlap += stride * np.sqrt(work.cells[row, col] * work.found[row, col])
-    return float(overlap**2 / (stride * work.cells.sum() + 1) / (stride * work.found.sum() + 1))
+            cells += stride * work.cells[row, col]
+            found += stride * work.found[row, col]
+    return cells, overlap * overlap / (cells + 1) / (found + 1)
 
 
 @inlined
