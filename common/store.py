@@ -156,9 +156,9 @@ def _read_fields(group: hdf5.Group, record_type: Any, reading: _Reading) -> Any:
         elif is_dataclass(kind):
             values[name] = _read_fields(group[name], kind, reading)
         else:
-            values[name] = _read_array(
-                group, name, _DTYPES.get(kind), reading.streaming and "streamed" in each.metadata
-            )
+            array = _read_array(group, name, _DTYPES.get(kind), reading.streaming)
+            is_mapped_whole = isinstance(array, Strips) and "streamed" not in each.metadata
+            values[name] = array[:] if is_mapped_whole else array
     record = record_type(**values)
     if hasattr(record, "validate"):
         record.validate()
