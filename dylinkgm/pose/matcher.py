@@ -1,6 +1,7 @@
 """The pose method from an input graph to its finds."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -131,9 +132,14 @@ class PoseMatcher:
         """
         rules, finds = self.rules.scenes, Finds(self.rules.scenes, first.claim)
         quick, search = search.quick, search.branch()
+        heard: dict[int, list[Candidate]] = defaultdict(list)  # by their views: the leaders of the spots so far
         while True:
             has_gained = False
             for rivals in self._by_spot(quick):
+                leader = rivals[0]
+                if any(self._adds_nothing(leader, earlier) for earlier in heard[leader.view]):
+                    continue
+                heard[leader.view].append(leader)
                 match = self._judged(search, rivals, first.threshold)
                 if match.verdict.confidence < rules.faintest:
                     continue
@@ -147,6 +153,10 @@ class PoseMatcher:
                 return
             search = search.for_the_rest()
             quick = search.quick
+
+    def _adds_nothing(self, leader: Candidate, earlier: Candidate) -> bool:
+        """Whether a spot is as it was before other finds were taken out, so that it would be judged the same."""
+        return leader.repeats(earlier) and abs(leader.activity - earlier.activity) < self.rules.scenes.unchanged
 
     def _by_spot(self, quick: list[Candidate]) -> Iterator[list[Candidate]]:
         """Each spot's candidates, the most active spot first, as long as that stands out from chance."""

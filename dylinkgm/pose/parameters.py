@@ -150,6 +150,7 @@ class Scenes(Parameters):
     """Finding every object."""
 
     promise: float = option(2.0, "Activity above chance that a spot needs after the quick round.", -100, 100)
+    unchanged: float = option(0.25, "Change in activity below which a spot is not judged again.", 0, 1000)
     faintest: float = option(0.1, "Confidence below which a further find is not reported.", 0, 1)
     faint: float = option(0.4, "Confidence below which a find claims no place.", 0, 1)
     overlap: float = option(0.4, "Share that two finds have in common if they are one object.", 0, 1)
