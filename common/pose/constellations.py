@@ -114,6 +114,11 @@ class Subgraphs:
         return np.ascontiguousarray(self.views.shapes[:, 1::-1] - 2 * MARGIN, np.float32)
 
     @cached_property
+    def most_nodes(self) -> int:
+        """Of one view."""
+        return int(np.diff(self.starts).max())
+
+    @cached_property
     def owners(self) -> Ints:
         """Each node's view."""
         return np.repeat(np.arange(len(self.views), dtype=np.int32), np.diff(self.starts))

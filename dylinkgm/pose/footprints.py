@@ -48,7 +48,9 @@ class Footprint:
 
     def share_within(self, other: "Footprint") -> float:
         """How much of this object the other covers."""
-        if (self.bounds[0] >= other.bounds[1]).any() or (other.bounds[0] >= self.bounds[1]).any():
+        (left, top), (right, bottom) = self.bounds.tolist()
+        (other_left, other_top), (other_right, other_bottom) = other.bounds.tolist()
+        if left >= other_right or top >= other_bottom or other_left >= right or other_top >= bottom:
             return 0.0
         in_swatch = _carried(other._inverse, self._samples) * SWATCH
         col, row = in_swatch[((in_swatch >= 0) & (in_swatch < SWATCH)).all(axis=1)].astype(int).T

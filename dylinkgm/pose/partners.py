@@ -27,10 +27,11 @@ class ModelNodes(NamedTuple):
     labels: SignedBytes
     starts: Ints  # of each view's nodes
     extents: Floats  # (views, 2): width and height
+    most: int  # nodes of one view
 
     @classmethod
     def of(cls, graphs: Subgraphs) -> "ModelNodes":
-        return cls(graphs.nodes, graphs.labels[:], graphs.starts, graphs.extents)
+        return cls(graphs.nodes, graphs.labels[:], graphs.starts, graphs.extents, graphs.most_nodes)
 
 
 class Cells(NamedTuple):

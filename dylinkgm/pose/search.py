@@ -20,7 +20,7 @@ from dylinkgm.pose.links import NO_TARGET, Links, link
 from dylinkgm.pose.parameters import Rules
 from dylinkgm.pose.partners import ModelNodes
 from dylinkgm.pose.scene import Scene, scene_of
-from dylinkgm.pose.verification import Hypotheses, Partners, verify
+from dylinkgm.pose.verification import Hypotheses, Partners, refit, verify
 from dylinkgm.results import RUNNERS_UP
 
 QUICK_CELLS, QUICK_COLOURS = 4, 2  # the strides of the quick round
@@ -230,8 +230,7 @@ class Search:
     def refitted(self, views: Ints, poses: Array) -> Array:
         """The (views, 8) poses after the rounds that only improve them."""
         unlit = Hypotheses(views, poses.copy(), colouring.Casts.grey(len(views)))
-        for _ in range(self.rules.verification.refits):
-            verify(self.scene, self.nodes, unlit, self.rules.verification, REFITTING_CELLS)
+        refit(self.scene, self.nodes, unlit, self.rules.verification, REFITTING_CELLS)
         return unlit.poses
 
     def partners(self, view: int, pose: Pose) -> Partners:

@@ -36,6 +36,10 @@ class Readings(NamedTuple):
     evenness: Array  # 1 if all its patches are found equally well, and 1/n if only one in n is
     linked: Array  # the number of links
 
+    @classmethod
+    def empty(cls, count: int) -> "Readings":
+        return cls(*np.empty((len(cls._fields), count)))
+
 
 class Partners(NamedTuple):
     """The links of one hypothesis."""
@@ -53,6 +57,17 @@ class _Work(NamedTuple):
     found: Floats  # (PATCHES, PATCHES): the sum of their links' quality
     pairing: Pairing
     system: Array  # for `fit_homography`
+
+    @classmethod
+    def empty(cls, nodes: int) -> "_Work":
+        """For views of up to so many nodes."""
+        return cls(
+            Partners(Pairs.empty(nodes), np.empty(nodes, np.int32), np.empty(nodes, np.float32)),
+            cells=np.empty((PATCHES, PATCHES), np.float32),
+            found=np.empty((PATCHES, PATCHES), np.float32),
+            pairing=Pairing.empty(nodes),
+            system=np.empty((UNKNOWNS, UNKNOWNS + 1)),
+        )
 
 
 class _Seen(NamedTuple):
@@ -80,19 +95,17 @@ def verify(
 
     Returns the readings, scaled up to all cells, and the last hypothesis's links.
     """
-    views = hypotheses.views
-    readings = Readings(*np.empty((len(Readings._fields), len(views))))
-    most = int((model.starts[views + 1] - model.starts[views]).max())
-    work = _Work(
-        Partners(Pairs.empty(most), np.empty(most, np.int32), np.empty(most, np.float32)),
-        cells=np.empty((PATCHES, PATCHES), np.float32),
-        found=np.empty((PATCHES, PATCHES), np.float32),
-        pairing=Pairing.empty(most),
-        system=np.empty((UNKNOWNS, UNKNOWNS + 1)),
-    )
+    work, readings = _Work.empty(model.most), Readings.empty(len(hypotheses.views))
     _verify_each(scene, model, hypotheses, stride, for_kernels(rules), work, readings)
     last, used = work.links, slice(int(readings.linked[-1]))
     return readings, Partners(last.pairs.part(used), last.nodes[used], last.similarities[used])
+
+
+def refit(scene: Scene, model: ModelNodes, hypotheses: Hypotheses, rules: Verification, stride: int) -> None:
+    """The rounds that only improve the poses, in place."""
+    work, readings = _Work.empty(model.most), Readings.empty(len(hypotheses.views))
+    for _ in range(rules.refits):
+        _verify_each(scene, model, hypotheses, stride, for_kernels(rules), work, readings)
 
 
 @kernel
