@@ -15,6 +15,7 @@ Pixels = Array
 MAX_PIXELS = 260_000_000
 ORIENTATION = 0x0112  # the EXIF tag
 SIDEWAYS = 5, 6, 7, 8  # its values that swap rows and columns
+REDUCING_GAP = 2  # a picture is first averaged in whole blocks, down to no less than this many times the wanted size
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
@@ -104,7 +105,8 @@ def resized(pixels: Pixels, rows: int, cols: int) -> Pixels:
         return pixels
 
     def resample(planes: Array) -> Array:
-        return np.asarray(Image.fromarray(planes).resize((cols, rows), Image.Resampling.BICUBIC))
+        image = Image.fromarray(planes)
+        return np.asarray(image.resize((cols, rows), Image.Resampling.BICUBIC, reducing_gap=REDUCING_GAP))
 
     if pixels.dtype == np.uint8:
         return np.atleast_3d(resample(pixels[..., 0] if pixels.shape[2] == 1 else pixels))
