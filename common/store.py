@@ -25,7 +25,8 @@ PathLike = str | os.PathLike[str]
 
 FORMAT_VERSION = 2
 LARGEST = 1e15  # of a real number in a file, so that its square is still one in single precision
-STREAMED = {"streamed": True}  # field metadata: this array can stay on disk as `Strips`
+STREAMED = {"on disk": "in strips"}  # field metadata: this array can stay on disk as `Strips`
+MAPPED = {"on disk": "whole"}  # and this one as one array, which processes then share
 _DTYPES: dict[Any, type] = {
     Floats: np.float32,
     Complexes: np.complex64,
@@ -156,9 +157,9 @@ def _read_fields(group: hdf5.Group, record_type: Any, reading: _Reading) -> Any:
         elif is_dataclass(kind):
             values[name] = _read_fields(group[name], kind, reading)
         else:
-            array = _read_array(group, name, _DTYPES.get(kind), reading.streaming)
-            is_mapped_whole = isinstance(array, Strips) and "streamed" not in each.metadata
-            values[name] = array[:] if is_mapped_whole else array
+            on_disk = each.metadata.get("on disk") if reading.streaming else None
+            array = _read_array(group, name, _DTYPES.get(kind), lazily=bool(on_disk))
+            values[name] = array[:] if on_disk == "whole" else array
     record = record_type(**values)
     if hasattr(record, "validate"):
         record.validate()

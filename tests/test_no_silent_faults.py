@@ -2,6 +2,7 @@
 
 import csv
 import io
+import mmap
 import os
 import shutil
 import subprocess
@@ -169,6 +170,7 @@ def test_a_large_gallery_stays_on_the_disk_and_is_closed_before_it_is_replaced(
     cli.main.commands[name].main([*rest, "--quiet"], standalone_mode=False)
     mapped, whole, old = Gallery.load(path, pictures=False), Gallery.load(path), Gallery.load(gallery_file)
     assert not isinstance(mapped.model.graphs.labels, np.ndarray)
+    assert isinstance(mapped.model.graphs.nodes.base.base, mmap.mmap)
     assert mapped.recognize(toy("shoe")) == whole.recognize(toy("shoe"))
     np.testing.assert_array_equal(mapped.model.views[1].picture, old.model.views[1].picture)
     np.testing.assert_array_equal(whole.model.graphs.labels[:999], old.model.graphs.labels[:999])

@@ -29,7 +29,7 @@ from common.pose.colours import SWATCH, ColourLevels, swatch_of
 from common.pose.index import IndexMap
 from common.pose.labels import LABEL_SIZE, RAW_SIZE
 from common.pose.pyramid import CORNER, MARGIN, MAX_LEVELS, check_levels, in_pixels, level_starts
-from common.store import STREAMED, Record
+from common.store import MAPPED, STREAMED, Record
 from common.views import BLANK, LONGEST_PICTURE, View, Views
 
 # The columns of a table of nodes, all int16.
@@ -100,9 +100,9 @@ class Subgraphs:
     views: Views
     swatches: SignedBytes  # (views, 3, SWATCH, SWATCH)
     starts: Ints
-    nodes: Shorts  # (nodes, COLUMNS)
+    nodes: Shorts = field(metadata=MAPPED)  # (nodes, COLUMNS)
     labels: SignedBytes | Strips = field(metadata=STREAMED)  # (nodes, LABEL_SIZE)
-    units: Ints  # the unit of the map that each node is filed under
+    units: Ints = field(metadata=MAPPED)  # the unit of the map that each node is filed under
 
     @cached_property
     def coloured(self) -> Array:
