@@ -73,4 +73,4 @@ def test_the_index_grows_with_the_gallery_and_leads_to_near_labels():
     labels, noisy = small.labels_of(nodes), small.labels_of((nodes + rng.integers(-1, 2, nodes.shape)).astype(np.uint8))
     assert (small.nearest_units(noisy, 3) == small.nearest_units(labels, 1)).any(axis=1).mean() > 0.95
     expected = 200 * unit((nodes / 255 - small.mean) @ small.basis)
-    np.testing.assert_allclose(labels, expected.clip(-127, 127), atol=0.51)
+    np.testing.assert_allclose(labels, expected.clip(-127, 127), atol=0.55)  # the basis is rounded to 16 bits

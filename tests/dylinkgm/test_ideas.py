@@ -152,7 +152,10 @@ def test_links_prefer_their_own_colour():
 )
 def test_other_colours_speak_against_a_view(off, measure):
     objects = arrays({"pack": recoloured(pack(0), 0)})
-    seeing, blind = on_and_off(off, objects, on(room(0), recoloured(pack(0), 0.25)), whole=True)
+    model = Gallery.enroll(objects, whole=True).model
+    scene = gtvq.frame(np.asarray(on(room(0), recoloured(pack(0), 0.25))), False)
+    graph = sgmaker.pose_graph(gtvq.pyramid_of(scene, False))
+    seeing, blind = (PoseMatcher(model, rules=rules).match(graph)[0] for rules in (Rules(), off.rules))
     assert measure(seeing) < 0.7 * measure(blind)
 
 
@@ -204,7 +207,7 @@ def test_every_twin_is_tried_at_the_leaders_pose():
         ImageDraw.Draw(design).text((220, 322), f"Blend No. {number}", "white", anchor="mm", font_size=50)
         return design
 
-    cards = {str(number): card(number) for number in range(10, 30)}
+    cards = {str(number): card(number) for number in range(10, 40)}
     shown = [np.asarray(on(clutter(1, (700, 600)), each, degrees=20)) for each in cards.values()]
     galleries = (
         Gallery.enroll(arrays(cards), method, whole=True) for method in (PoseMethod(), without("twins", most_tried=0))
