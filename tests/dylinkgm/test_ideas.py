@@ -12,6 +12,7 @@ import sgmaker
 from common.pose.pyramid import CORNER
 from dylinkgm import Gallery, PoseMatcher, PoseMethod
 from dylinkgm.pose.parameters import Looks, Rules
+from dylinkgm.pose.verdict import Judge
 from experiments.packs import pack
 from gtvq import Levels
 from tests.drawn import arrays, clutter, cut_out, on, room, warped
@@ -228,3 +229,20 @@ def test_rendered_toys_in_clutter_keep_their_accuracy():
     assert np.mean([each.best == name for name, each in known]) >= 0.93
     assert np.mean([each.label == name for name, each in known]) >= 0.75
     assert [each.label for number, each in enumerate(answers) if number % 20 >= 16] == [None] * 8
+
+
+def test_a_spot_that_has_not_changed_is_not_judged_again(monkeypatch):
+    shelf = on(clutter(2, (900, 400)), pack(0), (150, 200), scale=0.8)
+    shelf = on(shelf, pack(1), (450, 200), scale=0.8)
+    shelf = on(shelf, pack(2).crop((0, 0, 200, 40)), (750, 200), scale=0.8)  # found, but never clearly
+    verdicts, verdict = [], Judge.verdict
+    monkeypatch.setattr(Judge, "verdict", lambda judge: verdicts.append(judge) or verdict(judge))
+
+    def labels_and_verdicts(method):
+        verdicts.clear()
+        found = Gallery.enroll(PACKS, method, whole=True).recognize_all(shelf)
+        return sorted(each.label for each in found), len(verdicts)
+
+    (labels, fewer), (same, more) = map(labels_and_verdicts, (PoseMethod(), without("scenes", unchanged=0)))
+    assert labels == same == ["pack0", "pack1"]
+    assert fewer < more
