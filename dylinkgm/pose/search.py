@@ -24,7 +24,7 @@ from dylinkgm.pose.verification import Hypotheses, Partners, refit, verify
 from dylinkgm.results import RUNNERS_UP
 
 QUICK_CELLS, QUICK_COLOURS = 4, 2  # the strides of the quick round
-REFITTING_CELLS = 4  # and of the rounds that only improve a finalist's pose
+REFITTING_CELLS = 2  # and of the rounds that only improve a finalist's pose
 RIVALS = 2  # objects besides the leader that always get a full round
 NO_EVIDENCE = 0.1  # added to the evidence, so that it has a logarithm
 SAME_SPOT = 0.4  # of the larger one's size: the most that two rivals' centres lie apart
