@@ -15,7 +15,7 @@ Pixels = Array
 MAX_PIXELS = 260_000_000
 ORIENTATION = 0x0112  # the EXIF tag
 SIDEWAYS = 5, 6, 7, 8  # its values that swap rows and columns
-REDUCING_GAP = 2  # a picture is first averaged in whole blocks, down to no less than this many times the wanted size
+REDUCING_GAP = 3  # a picture is first averaged in whole blocks, down to no less than this many times the wanted size
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
