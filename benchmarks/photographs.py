@@ -38,9 +38,9 @@ def measured(photos: PhotoSet, rivals: dict[str, Enrol]) -> Iterator[Row]:
     """`best` and the times are with every object enrolled, and the rest with every second one."""
     truth, paths = zip(*photos.labelled(), strict=True)
     half = photos.half()
-    recognizers, enrolling = {}, {}
+    recognizers, of_half, enrolling = {}, {}, {}
     for name, enrol in rivals.items():
-        enrol(dict([next(iter(photos.gallery.items()))]))(paths[0])  # loads the code
+        of_half[name] = list(map(enrol(half.gallery), paths))  # first, so that all code is loaded before it is timed
         start = time.perf_counter()
         recognizers[name] = enrol(photos.gallery)
         enrolling[name] = time.perf_counter() - start
@@ -51,12 +51,12 @@ def measured(photos: PhotoSet, rivals: dict[str, Enrol]) -> Iterator[Row]:
             start = time.perf_counter()
             answers[name] += map(recognize, paths[first : first + TURN])
             spent[name] += time.perf_counter() - start
-    for name, enrol in rivals.items():
+    for name in rivals:
         yield {
             "set": photos.name,
             "method": name,
             "best": _percent(np.array([each.best for each in answers[name]]) == truth),
-            **_naming(list(map(enrol(half.gallery), paths)), np.array(truth), np.isin(truth, list(half.gallery))),
+            **_naming(of_half[name], np.array(truth), np.isin(truth, list(half.gallery))),
             "ms": round(1000 * spent[name] / len(paths), 1),
             "enrol s": round(enrolling[name], 2),
         }
