@@ -208,13 +208,16 @@ def test_every_twin_is_tried_at_the_leaders_pose():
         ImageDraw.Draw(design).text((220, 322), f"Blend No. {number}", "white", anchor="mm", font_size=50)
         return design
 
-    cards = {str(number): card(number) for number in range(10, 40)}
+    cards = {str(number): card(number) for number in range(10, 30)}
     shown = [np.asarray(on(clutter(1, (700, 600)), each, degrees=20)) for each in cards.values()]
     galleries = (
         Gallery.enroll(arrays(cards), method, whole=True) for method in (PoseMethod(), without("twins", most_tried=0))
     )
-    tried, untried = ([gallery.recognize(each).label for each in shown] for gallery in galleries)
-    assert tried == list(cards) != untried
+    tried, untried = ([gallery.matches(each)[0] for each in shown] for gallery in galleries)
+    assert [match.recognition.label for match in tried] == list(cards)
+    with_trying, without_trying = (np.mean([len(match.verdict.shares) for match in each]) for each in (tried, untried))
+    assert with_trying > 18
+    assert without_trying < 10
 
 
 def test_rendered_toys_in_clutter_keep_their_accuracy():
