@@ -9,6 +9,7 @@ import numpy as np
 from numba.core import event
 
 from common.numerics.machine_code import MachineCode
+from common.numerics.pipelines import HelperPipeline, KernelPipeline
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -24,11 +25,12 @@ _OPTIONS = {
     "no_cfunc_wrapper": True,
     "_nrt": False,  # kernels allocate nothing, so they need not count references to the arrays in their records
 }
+HELPER_OPTIONS = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": HelperPipeline}
 
 
 def kernel(function: F) -> F:
     """Compile on first use and keep the machine code, beside the source or in the user's cache folder."""
-    compiled = numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(pipeline_class=KernelPipeline, **_OPTIONS)(function)
     with suppress(RuntimeError):  # neither folder is writable
         compiled._cache = MachineCode(function)
     return cast(F, compiled)
@@ -36,7 +38,7 @@ def kernel(function: F) -> F:
 
 def inlined(function: F) -> F:
     """A helper that only kernels call."""
-    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(**HELPER_OPTIONS)(function))
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

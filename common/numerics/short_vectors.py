@@ -15,7 +15,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import overload
 
-from common.numerics.compiled import inlined
+from common.numerics.compiled import HELPER_OPTIONS, inlined
 from common.numerics.intrinsics import INT, VectorType, broadcast, called, instructions, pointer_to, shuffled
 
 Vector = Any
@@ -133,7 +133,7 @@ def _define(symbol: Any, combine: Callable[[Any, Any, Any], Any]) -> None:
     def choose(left: Any, right: Any) -> Any:
         return (lambda left, right: apply(left, right)) if isinstance(left, VectorType) else None
 
-    overload(symbol, strict=False, jit_options={"forceinline": True})(choose)
+    overload(symbol, strict=False, jit_options=HELPER_OPTIONS)(choose)
 
 
 _define(operator.add, _sum)
