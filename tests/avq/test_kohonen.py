@@ -11,7 +11,7 @@ from common.blocks import MiniBlock
 from common.errors import DylinkError
 from common.maps import Bank
 from common.numerics.arrays import unit
-from common.pose.labels import RAW_SIZE
+from common.pose.labels import LABEL_SIZE, RAW_SIZE, Projection
 
 BANK = Bank("test", 1, 3)
 
@@ -67,10 +67,21 @@ def test_learning_goes_on_from_a_map_of_the_same_filters():
 
 def test_the_index_grows_with_the_gallery_and_leads_to_near_labels():
     rng = np.random.default_rng(0)
-    nodes = (128 + 8 * rng.normal(size=(6000, 6)) @ rng.normal(size=(6, RAW_SIZE))).clip(1, 254).astype(np.uint8)
+    patterns = (128 + 16 * rng.normal(size=(6000, 6)) @ rng.normal(size=(6, RAW_SIZE))).clip(10)
+    nodes = (255 * unit(patterns)).astype(np.uint8)
     small, large = (avq.train_index(np.split(nodes, 10), views) for views in (10, 80))
     assert large.size > 4 * small.size
     labels, noisy = small.labels_of(nodes), small.labels_of((nodes + rng.integers(-1, 2, nodes.shape)).astype(np.uint8))
     assert (small.nearest_units(noisy, 3) == small.nearest_units(labels, 1)).any(axis=1).mean() > 0.95
-    expected = 200 * unit((nodes / 255 - small.mean) @ small.basis)
-    np.testing.assert_allclose(labels, expected.clip(-127, 127), atol=0.55)  # the basis is rounded to 16 bits
+
+
+@given(st.integers(0, 2**16))
+def test_a_label_is_the_projection_of_its_constellation(seed):
+    rng = np.random.default_rng(seed)
+    basis = np.linalg.qr(rng.normal(size=(RAW_SIZE, LABEL_SIZE)))[0] * rng.uniform(1, 3, LABEL_SIZE)
+    largest_sums = [*basis.T.clip(min=0), *-basis.T.clip(max=0)]
+    nodes = np.rint(255 * unit(np.array([*rng.random((50, RAW_SIZE)) ** 3, *largest_sums]))).astype(np.uint8)
+    mean = nodes.mean(axis=0) / 255
+    labels = Projection.of(mean, basis).labels_of(nodes)
+    expected = (200 * unit((nodes / 255 - mean) @ basis)).clip(-127, 127)
+    assert (unit(labels.astype(float)) * unit(expected)).sum(axis=1).min() > 0.998  # the basis has 8 bits

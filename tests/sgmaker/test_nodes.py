@@ -9,6 +9,7 @@ import avq
 import gtvq
 import sgmaker
 from common.pose.constellations import BLUENESS, DIRECTION, LEADING, LEVEL, REDNESS, ROLE, X, Y
+from common.pose.labels import LABEL_NORM
 from experiments.packs import pack
 from sgmaker.pose.peaks import peaks_of
 from tests.reference import fields
@@ -48,7 +49,8 @@ def test_labels_and_their_units(pyramid):
     constellations = sgmaker.pose_graph(pyramid).constellations[:1001]
     map = avq.train_index([constellations], 40)
     labels = map.labels_of(constellations)
-    np.testing.assert_allclose(labels, fields.labels(constellations, map), atol=0.51)
+    errors = np.linalg.norm(labels - fields.labels(constellations, map), axis=1)
+    assert errors.max() < 0.05 * LABEL_NORM  # the basis is rounded to 8 bits
     for label, units in list(zip(labels, map.nearest_units(labels, 3), strict=True))[::20]:
         distances = np.square(map.lower.reshape(map.size, -1)[units] - label.astype(float)).sum(axis=1)
         np.testing.assert_allclose(distances, fields.unit_distances(label, map, 3), atol=1)
