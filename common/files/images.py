@@ -120,8 +120,13 @@ def resized(pixels: Pixels, rows: int, cols: int) -> Pixels:
 
 def fitted(pixels: Pixels, longest: int) -> Pixels:
     """`pixels` resized so that the longer side is `longest`."""
+    return resized(pixels, *shape_within(pixels, longest))
+
+
+def shape_within(pixels: Pixels, longest: int) -> tuple[int, int]:
+    """Rows and columns in the same proportions, of which the more are `longest`."""
     zoom = longest / max(pixels.shape[:2])
-    return resized(pixels, max(1, round(pixels.shape[0] * zoom)), max(1, round(pixels.shape[1] * zoom)))
+    return max(1, round(pixels.shape[0] * zoom)), max(1, round(pixels.shape[1] * zoom))
 
 
 def at_most(pixels: Pixels, longest: int) -> Pixels:

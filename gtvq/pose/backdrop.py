@@ -76,11 +76,14 @@ def bars_of(picture: Bytes, framing: Framing) -> Bars | None:
     return None
 
 
-def may_be_plain(picture: Bytes, framing: Framing, leeway: float = 1) -> bool:
-    """A quick test that most everyday photographs fail: a plain border is smooth, however it is shaded."""
-    border = border_of(picture).astype(np.int16)
-    step = max(len(border) // 32, 1)
-    bends = border[2 * step :] - 2 * border[step:-step] + border[: -2 * step]
+def may_be_plain(picture: Bytes, framing: Framing, leeway: float = 1, step: int = 1) -> bool:
+    """A quick test that most everyday photographs fail: a plain border is smooth, however it is shaded.
+
+    The border is taken from every `step`th column.
+    """
+    border = border_of(picture[:, ::step]).astype(np.int16)
+    apart = max(len(border) // 32, 1)
+    bends = border[2 * apart :] - 2 * border[apart:-apart] + border[: -2 * apart]
     span = int(picture.max()) - int(picture.min())
     return noise_of(bends, framing.plain_share / 2) <= leeway * framing.plain_noise * span
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.files import images
 from common.numerics.arrays import Array, Bytes, Floats, Mask
 from common.numerics.compiled import inlined, kernel, single
 from common.views import Clues
+from gtvq.pose import resampling
 from gtvq.pose.parameters import Guessing
 
 SCANS = 4  # two from the top left and two from the bottom right
@@ -33,10 +33,10 @@ def figure_of(picture: Bytes, guessing: Guessing, clues: Clues = Clues()) -> Fig
 
     zoom = guessing.side / math.sqrt(picture.shape[0] * picture.shape[1])
     rows, cols = (max(8, round(side * zoom)) for side in picture.shape[:2])
-    colours = np.broadcast_to(images.resized(picture, rows, cols), (rows, cols, 3)) @ OPPONENTS
+    colours = np.broadcast_to(resampling.resized(picture, rows, cols), (rows, cols, 3)) @ OPPONENTS
     barriers = barrier_distances(colours)
     recurring, surroundings = (
-        None if each is None else images.resized(each[..., None], rows, cols)[..., 0] for each in clues
+        None if each is None else resampling.resized(each[..., None], rows, cols)[..., 0] for each in clues
     )
     off_centre = _squared_distances_from_centre(np.ones((rows, cols)) if recurring is None else recurring)
     enclosed = (barriers / max(float(np.quantile(barriers[off_centre < 0.1], 0.9)), 1e-3)).clip(0, 1)

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from common.files import images
 from common.files.images import Pixels
 from common.files.reading import ImageLike, Source, open_image, read_image
 from common.numerics.arrays import Bytes
 from common.pose.pyramid import MARGIN
 from common.views import Outline, View
-from gtvq.pose import backdrop, regions
+from gtvq.pose import backdrop, regions, resampling
 from gtvq.pose.parameters import Framing, Guessing
 from gtvq.pose.regions import Region
 
@@ -57,7 +56,7 @@ def view_of(pixels: Pixels, region: Region, name: str, source: str, framing: Fra
     picture, box = _resampled(pixels, (pixels.shape[0], pixels.shape[1]), region, zoom)
     if region.mask is not None:
         rows, cols = (side - 2 * MARGIN for side in picture.shape[:2])
-        mask = np.pad(images.resized(region.mask[..., None] * np.uint8(255), rows, cols)[..., 0], MARGIN)
+        mask = np.pad(resampling.resized(region.mask[..., None] * np.uint8(255), rows, cols)[..., 0], MARGIN)
         if region.outlined_by is Outline.BACKDROP:
             mask = backdrop.matte(picture, mask, zoom)
         picture = _with_alpha(picture, mask)
@@ -89,7 +88,7 @@ def _resampled(pixels: Pixels, full: tuple[int, int], region: Region, zoom: floa
     height, width = bottom - top, right - left
     rows, cols = max(1, round(height * zoom)), max(1, round(width * zoom))
     behind = None if region.backdrop is None else int(region.backdrop[0])
-    picture = backdrop.opaque(images.resized(pixels[part], rows, cols), pixels, behind)
+    picture = backdrop.opaque(resampling.resized(pixels[part], rows, cols), pixels, behind)
     picture = with_margin(picture, region.backdrop)
     if picture.shape[2] == 3 and not _has_colour(picture):
         picture = np.ascontiguousarray(picture[..., 1:2])

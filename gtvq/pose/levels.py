@@ -11,8 +11,8 @@ from common.numerics.short_vectors import load, maximum, store
 from common.pose.pyramid import CHANNELS, MARGIN, STEP, Pyramid, level_starts
 from common.views import ROUGH, View
 from gtvq.pose.parameters import Levels
+from gtvq.pose.resampling import PLANES, shrunk
 from gtvq.pose.responses import Scratch, respond
-from gtvq.pose.shrinking import PLANES, shrunk
 
 MASK = PLANES - 1
 DIMMEST_OBJECT = 0.4  # against white; one that is dimmer still was underexposed

@@ -14,7 +14,7 @@ from common.files.reading import Source
 from common.numerics.arrays import Array, Bytes, Mask
 from common.numerics.masks import bounds, convex_hull
 from common.views import Clues, Outline
-from gtvq.pose import backdrop
+from gtvq.pose import backdrop, resampling
 from gtvq.pose.figure import figure_of
 from gtvq.pose.parameters import Framing, Guessing
 
@@ -89,11 +89,11 @@ def scene_in(source: Source, framing: Framing) -> Region:
     rows, cols = source.shape
     frame, pixels = Region(slice(0, rows), slice(0, cols)), source.pixels(framing.glance_side / max(rows, cols))
     if images.has_alpha(pixels):
-        return _cut_out(images.at_most(pixels, framing.survey_side), frame)
+        return _cut_out(resampling.at_most(pixels, framing.survey_side), frame)
     step, is_shaded = -(-max(pixels.shape[:2]) // framing.glance_side), max(rows, cols) > framing.survey_side
-    if step > 1 and not backdrop.may_be_plain(backdrop.opaque(pixels[::step, ::step], pixels), framing):
+    if step > 1 and not backdrop.may_be_plain(backdrop.opaque(pixels[::step], pixels), framing, step=step):
         return frame
-    small = images.at_most(pixels, framing.survey_side)
+    small = resampling.at_most(pixels, framing.survey_side)
     content = backdrop.content_of(backdrop.opaque(small, pixels), is_shaded, framing)
     return frame.narrowed(content.mask, None, content.backdrop) if content else frame
 
@@ -109,7 +109,7 @@ class Survey:
 
 def survey(pixels: Pixels, framing: Framing) -> Survey:
     """The object is evident from alpha, from a plain backdrop, or because the photograph is a crop already."""
-    small, frame = images.at_most(pixels, framing.survey_side), whole(pixels)
+    small, frame = resampling.at_most(pixels, framing.survey_side), whole(pixels)
     picture = backdrop.opaque(small, pixels)
     if images.has_alpha(pixels):
         return Survey(frame, picture, _cut_out(small, frame))

@@ -17,7 +17,7 @@ from common.numerics.short_vectors import WIDTH, Vector, load, maximum, store, t
 from common.pose.pyramid import CHANNELS, DIRECTIONS
 from gtvq import wavelets
 from gtvq.pose.parameters import Levels
-from gtvq.pose.shrinking import PLANES, clamped
+from gtvq.pose.resampling import PLANES, clamped
 
 REACH = 3  # taps on each side of the filter's centre
 ORIENTATIONS = DIRECTIONS // 2

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import gtvq
 from common.files.reading import read_image
@@ -11,7 +12,7 @@ from common.pose.pyramid import MARGIN
 from experiments.packs import pack
 from gtvq.pose import responses
 from gtvq.pose.figure import barrier_distances
-from gtvq.pose.shrinking import shrunk
+from gtvq.pose.resampling import resized, shrunk
 from tests.drawn import cut_out
 from tests.reference import fields
 from tests.support import scene, texture
@@ -68,3 +69,14 @@ def test_a_scene_is_scaled_to_the_limit():
     assert math.prod(side - 2 * MARGIN for side in picture.shape[:2]) == pytest.approx(
         gtvq.Framing.scene_side**2, rel=0.01
     )
+
+
+@given(st.integers(0, 2**16), st.sampled_from([1, 3]), st.tuples(*[st.integers(16, 150)] * 4))
+def test_a_photograph_is_resized_as_pillow_does_it(seed, channels, sides):
+    rows, cols, new_rows, new_cols = sides
+    pixels = np.random.default_rng(seed).integers(256, size=(rows, cols, channels), dtype=np.uint8)
+    continued = np.pad(pixels.astype(np.float32), ((30, 30), (30, 30), (0, 0)), mode="edge")
+    box = 30, 30, 30 + cols, 30 + rows
+    planes = [Image.fromarray(plane) for plane in np.moveaxis(continued, 2, 0)]
+    expected = np.dstack([plane.resize((new_cols, new_rows), Image.Resampling.BICUBIC, box) for plane in planes])
+    np.testing.assert_allclose(resized(pixels, new_rows, new_cols), expected.clip(0, 255), atol=0.51)
