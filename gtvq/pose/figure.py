@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from common.numerics.arrays import Array, Bytes, Floats, Mask
+from common.numerics.blurring import blurred
 from common.numerics.compiled import inlined, kernel, single
 from common.views import Clues
 from gtvq.pose import resampling
@@ -59,7 +60,6 @@ def _squared_distances_from_centre(weights: Array) -> Array:
 
 def _refined(prior: Array, colours: Floats, guessing: Guessing) -> Array:
     """Each point's chance of being object, from the log odds `prior`, its colour, and its neighbours' chances."""
-    from scipy.ndimage import gaussian_filter
     from scipy.special import expit
 
     bins = np.rint((colours - colours.min(axis=(0, 1))) / guessing.colour_bin).astype(int)
@@ -68,14 +68,14 @@ def _refined(prior: Array, colours: Floats, guessing: Guessing) -> Array:
 
     def frequency_among(weights: Array) -> Array:
         histogram = np.bincount(bin_of.ravel(), weights.ravel(), math.prod(shape)) / (weights.sum() + 1e-9)
-        smoothed = gaussian_filter(histogram.reshape(shape), 0.7, mode="constant")
+        smoothed = blurred(histogram.reshape(shape), 0.7, "constant")
         return np.asarray(smoothed.ravel()[bin_of] + guessing.rarest_colour)
 
     chances = expit(prior)
     for _ in range(guessing.rounds):
         by_colour = np.log(frequency_among(chances) / frequency_among(1 - chances)).clip(-3, 3)
-        own = gaussian_filter(guessing.colour_weight * by_colour + guessing.prior_weight * prior, 1.2)
-        neighbours = 2 * gaussian_filter(chances, 2.5) - 1
+        own = blurred(guessing.colour_weight * by_colour + guessing.prior_weight * prior, 1.2)
+        neighbours = 2 * blurred(chances, 2.5) - 1
         chances = expit(own + guessing.neighbour_weight * neighbours)
     return np.asarray(chances)
 
