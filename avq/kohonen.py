@@ -1,5 +1,6 @@
 """Kohonen's learning rule, Eq. 2.3 to 2.7."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ class _Steps(NamedTuple):
     errors: Floats  # filled in: the winner's distance
 
 
+@lru_cache(16)
 def neighbourhood(size: int, radius: float, wrap: bool) -> tuple[Ints, Floats]:
     """(row, col) displacements δ within `radius`, and exp(−δ²/2σ²) of Eq. 2.7 with σ a third of the radius."""
     reach = np.arange(size) - size // 2 if wrap else np.arange(1 - size, size)
