@@ -44,9 +44,12 @@ class _Strip(NamedTuple):
     coloured: Mask  # of each view
 
 
-def index_of(model: PoseModel, rules: Linking) -> InvertedIndex:
+def index_of(model: PoseModel, rules: Linking, chosen: Mask | None = None) -> InvertedIndex:
+    """Of all the model's views, or of the `chosen` ones."""
     graphs = model.graphs
     filed = _filed(graphs, rules)
+    if chosen is not None:
+        filed = filed.compress(chosen.take(graphs.owners.take(filed)))
     starts = starts_of(whole_bundles(np.bincount(graphs.units[filed], minlength=model.map.size)))
     entries = int(starts[-1])
     index = InvertedIndex(

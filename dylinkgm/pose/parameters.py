@@ -183,6 +183,8 @@ class Stability(Parameters):
     side: int = option(220, "Size at which they are compared.", 64, 1024)
     poses: int = option(3, "Poses that are tried for each pair.", 1, 100)
     weaker_pose: float = option(0.4, "Share of the best one's bound weight that a further one needs.", 0, 1)
+    least_bound: float = option(1.2, "Bound weight that any pose needs.", 0, 1000)
+    same_pose: float = option(4.0, "Pixels within which two poses put a view's corners if they are one.", 0, 1000)
     least_similarity: float = option(0.56, "From which a link shows that a cell recurs.", 0, 1)
     full_lead: float = option(0.15, "The lead over that, and over the node's reference, that counts in full.", 0.01, 1)
     blur: float = option(0.04, "Share of the picture's side over which cells are averaged.", 0.001, 1)
