@@ -26,6 +26,7 @@ from common.numerics.arrays import (
 from common.numerics.compiled import inlined
 from common.numerics.spools import Growing, Spool
 from common.pose.colours import SWATCH, ColourLevels, swatch_of
+from common.pose.entries import Entries
 from common.pose.index import IndexMap
 from common.pose.labels import LABEL_SIZE, RAW_SIZE
 from common.pose.pyramid import CORNER, MARGIN, MAX_LEVELS, check_levels, in_pixels, level_starts
@@ -176,12 +177,15 @@ class PoseModel(Record):
     kind: ClassVar[str] = "pose model"
     map: IndexMap
     graphs: Subgraphs
+    entries: Entries | None = None
 
     def validate(self) -> None:
         graphs = self.graphs
         check_starts(graphs.starts, len(graphs.nodes))
         check_range(graphs.views.shapes[:, :2], 2 * MARGIN + 1, LONGEST_PICTURE)
         check_range(graphs.nodes[:, DIRECTION], 0, TURN - 1)
+        if self.entries:
+            self.entries.check(self.map.size, len(graphs.nodes), len(graphs.views))
 
     def __post_init__(self) -> None:
         graphs, count = self.graphs, len(self.graphs.nodes)

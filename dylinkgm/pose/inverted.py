@@ -1,5 +1,7 @@
-"""The model's nodes in the order of their units, so that a search reads memory in runs."""
+"""Filing a model's nodes under their units."""
 
+import json
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,24 +12,25 @@ from common.numerics.nearest import bundled, squared_distance, whole_bundles
 from common.numerics.short_vectors import prefetch
 from common.parameters import for_kernels
 from common.pose.constellations import BLUENESS, LEVEL, REDNESS, PoseModel, Subgraphs
+from common.pose.entries import BLUE, CHROMA, RED, Entries
 from common.pose.labels import LABEL_SIZE, UNRELATED
 from dylinkgm.pose.parameters import Linking
 
 LOOKING_BACK = 64  # entries of a unit among which a node's copies are looked for
 AHEAD = 12  # nodes by which the fetching of their places runs ahead
-RED, BLUE, CHROMA = range(3)
+WORTH_STORING = 1_000_000  # nodes; filing so many takes a fifth of a second
 
 
 class InvertedIndex(NamedTuple):
-    """Each unit's entries start a new bundle. `labels` and `chroma` are rows while they are filed, and then bundles."""
+    """`Entries`, as kernels take them. `labels` and `chroma` are rows while they are filed, and then bundles."""
 
-    starts: Ints  # of each unit's entries
-    ends: Ints  # of those that are in use
-    nodes: Ints  # each entry's model node
-    views: Ints  # and its view
-    labels: SignedBytes  # (entries, LABEL_SIZE)
-    chroma: SignedBytes  # (entries, CHROMA)
-    is_coloured: SignedBytes  # 1 or 0
+    starts: Ints
+    ends: Ints
+    nodes: Ints
+    views: Ints
+    labels: SignedBytes
+    chroma: SignedBytes
+    is_coloured: SignedBytes
     view_count: int
 
 
@@ -44,7 +47,26 @@ class _Strip(NamedTuple):
     coloured: Mask  # of each view
 
 
-def index_of(model: PoseModel, rules: Linking, chosen: Mask | None = None) -> InvertedIndex:
+def index_of(model: PoseModel, rules: Linking) -> InvertedIndex:
+    """The one that the model has stored, if that was filed by the same rules; or else a new one."""
+    if model.entries and model.entries.filed_by == _filing(rules):
+        arrays = (getattr(model.entries, name) for name in InvertedIndex._fields[:-1])
+        return InvertedIndex._make([*arrays, len(model.views)])
+    return new_index(model, rules)
+
+
+def with_entries(model: PoseModel, rules: Linking) -> PoseModel:
+    """The model as it is stored: with its entries, if it is large."""
+    if len(model.graphs.nodes) < WORTH_STORING:
+        return model
+    return replace(model, entries=Entries(_filing(rules), *index_of(model, rules)[:-1]))
+
+
+def _filing(rules: Linking) -> str:
+    return json.dumps({"most_filed": rules.most_filed, "copies": rules.copies, "copy_from": rules.copy_from})
+
+
+def new_index(model: PoseModel, rules: Linking, chosen: Mask | None = None) -> InvertedIndex:
     """Of all the model's views, or of the `chosen` ones."""
     graphs = model.graphs
     filed = _filed(graphs, rules)
@@ -55,8 +77,8 @@ def index_of(model: PoseModel, rules: Linking, chosen: Mask | None = None) -> In
     index = InvertedIndex(
         starts,
         ends=starts[:-1].copy(),
-        nodes=np.empty(entries, np.int32),
-        views=np.empty(entries, np.int32),
+        nodes=np.zeros(entries, np.int32),
+        views=np.zeros(entries, np.int32),
         labels=np.zeros((entries, LABEL_SIZE), np.int8),
         chroma=np.zeros((entries, CHROMA), np.int8),
         is_coloured=np.zeros(entries, np.int8),

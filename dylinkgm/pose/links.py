@@ -22,9 +22,10 @@ from common.numerics.nearest import (
 from common.numerics.short_vectors import prefetch
 from common.parameters import for_kernels
 from common.pose.constellations import BLUENESS, LEADING, REDNESS, ROLE, PoseGraph
+from common.pose.entries import CHROMA
 from common.pose.index import IndexMap
 from common.pose.labels import LABEL_SIZE, UNRELATED
-from dylinkgm.pose.inverted import CHROMA, InvertedIndex
+from dylinkgm.pose.inverted import InvertedIndex
 from dylinkgm.pose.parameters import Linking
 
 NEAREST = BUNDLE  # model nodes that an input node's links are chosen from

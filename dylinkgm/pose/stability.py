@@ -17,7 +17,7 @@ from common.pose.poses import Pose
 from common.pose.pyramid import CORNER
 from common.views import Clues
 from dylinkgm.pose.footprints import UNIT_SQUARE
-from dylinkgm.pose.inverted import index_of
+from dylinkgm.pose.inverted import new_index
 from dylinkgm.pose.parameters import Rules, Stability
 from dylinkgm.pose.search import Search
 
@@ -45,7 +45,7 @@ def clues(
         for view in range(len(inputs))
     ]
     for own, graph in enumerate(inputs):
-        search = Search.of(model, index_of(model, rules.linking, compared[own]), graph, rules, np.zeros(len(inputs)))
+        search = Search.of(model, new_index(model, rules.linking, compared[own]), graph, rules, np.zeros(len(inputs)))
         for other, pose in _poses(search, stability):
             found = _found(search, other, pose, cells[other], stability)
             if found.max() < 1 or found.mean() < stability.least_area:

@@ -91,7 +91,7 @@ class Gallery:
     def _save(self, path: Path, force: bool) -> None:
         views = self.model.views
         fingerprint = store.digest(self.method, str(self.seed), *views.names, *views.sources, *views.pictures)
-        record = GalleryFile.of(self.method, self.model, self.seed, self.trained_on)
+        record = GalleryFile.of(self.method, self.chain.for_storing(self.model), self.seed, self.trained_on)
         settings = {"method": self.method, "seed": self.seed, **settings_of(self.chain.parameters)}
         provenance = store.Provenance(tuple(self.history[-HISTORY_LINES:]), fingerprint, settings)
         with locked(path):

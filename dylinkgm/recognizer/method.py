@@ -114,6 +114,10 @@ class Method(ABC, Generic[Studied, Map, Part, Model, Finder, Find]):
     def with_options(self, matching: Matching) -> tuple[Self, tuple[Parameters, ...]]:
         """The method under the options of `dylinkgm match`, and the parameters that its traces record."""
 
+    def for_storing(self, model: Model) -> Model:
+        """The model, with whatever spares a matcher work after it is loaded."""
+        return model
+
     def with_shifts(self, shifts: Shifts) -> Self:
         """The method under --turns, --sizes and --enough."""
         raise ParameterError("--turns, --sizes and --enough apply to the classic method only")

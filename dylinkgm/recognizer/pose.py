@@ -24,6 +24,7 @@ from common.views import Clues, Outline, View, Views
 from dylinkgm.classic.parameters import Matching
 from dylinkgm.matchers import Account
 from dylinkgm.pose import accounts, stability
+from dylinkgm.pose.inverted import with_entries
 from dylinkgm.pose.matcher import Match, PoseMatcher
 from dylinkgm.pose.parameters import Looks, Rules, Stability
 from dylinkgm.recognizer.looks import Seeker
@@ -158,6 +159,9 @@ class PoseMethod(Method[PoseGraph, IndexMap, Subgraphs, PoseModel, PoseMatcher, 
 
     def matcher(self, model: PoseModel, priors: Mapping[str, float]) -> PoseMatcher:
         return PoseMatcher(model, priors, self.rules)
+
+    def for_storing(self, model: PoseModel) -> PoseModel:
+        return with_entries(model, self.rules.linking)
 
     def with_options(self, matching: Matching) -> tuple[Self, tuple[Parameters, ...]]:
         cli.refuse_options(Matching, "applies to the classic method only")
