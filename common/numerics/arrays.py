@@ -105,6 +105,13 @@ def in_runs(starts: Ints, chosen: Array) -> tuple[Mask, Ints]:
     return np.repeat(np.isin(np.arange(len(counts)), chosen), counts), starts_of(counts[chosen])
 
 
+def quantile(values: Array, share: float) -> float:
+    """As `np.quantile` of a row of numbers, which takes a tenth of a millisecond however few they are."""
+    place = share * (len(values) - 1)
+    below, above = np.sort(values)[[math.floor(place), math.ceil(place)]].tolist()
+    return float(below + (above - below) * (place % 1))
+
+
 def percent_of_range(values: Array, percent: float) -> float:
     """The dissertation's thresholds: a percentage of the way from the smallest value to the largest."""
     low, high = float(values.min()), float(values.max())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from common.numerics.arrays import Array, Mask
+from common.numerics.arrays import Array, Mask, quantile
 from dylinkgm.pose.parameters import Rules
 from dylinkgm.pose.verification import Partners
 
@@ -29,5 +29,5 @@ def found(nodes: Array, links: Partners, extent: Array, rules: Rules) -> Mask:
     strengths = (links.similarities - rules.verification.least_similarity).clip(0) ** 2
     counts = np.bincount(node_parts, minlength=OUTSIDE + 1)
     support = np.bincount(link_parts, strengths, OUTSIDE + 1) / (counts + 1)
-    usual = np.quantile(support[counts > 0], WELL_FOUND)
+    usual = quantile(support[counts > 0], WELL_FOUND)
     return np.asarray(support > rules.scenes.explained * usual)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from common.files.images import LUMA
-from common.numerics.arrays import Array, Bytes, Floats
+from common.numerics.arrays import Array, Bytes, Floats, quantile
 from common.numerics.compiled import inlined, kernel
 from common.numerics.short_vectors import Vector, bilinear, lane, load, store
 from common.pose.colours import chroma
@@ -149,7 +149,7 @@ def _in_one_light(seen: Array, first: Array, second: Array, weights: Floats, rul
     if not own.size:
         return [seen, first, second]
     apart = _squares(one - other)
-    agree = apart <= np.quantile(apart, rules.agreeing)
+    agree = apart <= quantile(apart, rules.agreeing)
     own, one, other = (each[:, agree] for each in (own, one, other))
     means = [each.mean(axis=1)[:, None, None] for each in (own, one, other)]
     spreads = [math.sqrt(each.var(axis=1).sum() + rules.chroma_unit) for each in (own, (one + other) / 2)]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from common.numerics.arrays import Array, Bytes, Floats, Mask
+from common.numerics.arrays import Array, Bytes, Floats, Mask, quantile
 from common.numerics.blurring import blurred
 from common.numerics.compiled import inlined, kernel, single
 from common.views import Clues
@@ -40,7 +40,7 @@ def figure_of(picture: Bytes, guessing: Guessing, clues: Clues = Clues()) -> Fig
         None if each is None else resampling.resized(each[..., None], rows, cols)[..., 0] for each in clues
     )
     off_centre = _squared_distances_from_centre(np.ones((rows, cols)) if recurring is None else recurring)
-    enclosed = (barriers / max(float(np.quantile(barriers[off_centre < 0.1], 0.9)), 1e-3)).clip(0, 1)
+    enclosed = (barriers / max(quantile(barriers[off_centre < 0.1], 0.9), 1e-3)).clip(0, 1)
     prior = guessing.enclosure_weight * enclosed - off_centre / guessing.reach**2 - guessing.doubt
     if recurring is not None:
         prior += guessing.recurrence_weight * (recurring - guessing.recurrence_from)
@@ -49,7 +49,7 @@ def figure_of(picture: Bytes, guessing: Guessing, clues: Clues = Clues()) -> Fig
     mask = _central_patches(_refined(prior, colours, guessing) > 0.5, off_centre)
     mask = binary_dilation(mask)
     beside = barriers[~binary_dilation(mask)]
-    return Figure(mask, float(np.quantile(beside, 0.95)) if beside.size else math.inf)
+    return Figure(mask, quantile(beside, 0.95) if beside.size else math.inf)
 
 
 def _squared_distances_from_centre(weights: Array) -> Array:
