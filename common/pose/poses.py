@@ -55,9 +55,25 @@ class Pose(NamedTuple):
 
     def carried(self, points: Array) -> Array:
         """(points, 2) x and y in a view's picture, at their place in the input's. Pixel centres are whole numbers."""
-        matrix = self.matrix
-        projective = (points - CORNER) @ matrix[:, :2].T + matrix[:, 2]
-        return np.asarray(projective[..., :2] / np.maximum(projective[..., 2:], NEAREST_DEPTH) + CORNER)
+        return projected(self.matrix, points - CORNER) + CORNER
+
+
+def inverse_of(matrix: Array) -> Array:
+    """Of a 3x3 homography, by its cofactors. Unlike numpy's, this is quick, and finite if the matrix is singular."""
+    (a, b, c), (d, e, f), (g, h, i) = matrix.tolist()
+    adjugate = [
+        [e * i - f * h, c * h - b * i, b * f - c * e],
+        [f * g - d * i, a * i - c * g, c * d - a * f],
+        [d * h - e * g, b * g - a * h, a * e - b * d],
+    ]
+    determinant = a * adjugate[0][0] + b * adjugate[1][0] + c * adjugate[2][0]
+    return np.array(adjugate) / (determinant or 1)
+
+
+def projected(matrix: Array, points: Array) -> Array:
+    """(..., 2) points of x and y, carried by a 3x3 homography. Rows of x, y and w are quicker than short columns."""
+    projective = matrix[:, :2] @ points.reshape(-1, 2).T + matrix[:, 2:]
+    return np.asarray(projective[:2] / np.maximum(projective[2], NEAREST_DEPTH)).T.reshape(points.shape)
 
 
 @inlined

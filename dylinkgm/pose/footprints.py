@@ -8,7 +8,7 @@ import numpy as np
 from common.numerics.arrays import Array, Mask
 from common.pose.colours import OBJECT_PLANE, SWATCH
 from common.pose.constellations import Subgraphs
-from common.pose.poses import NEAREST_DEPTH, Pose
+from common.pose.poses import Pose, inverse_of, projected
 from common.pose.pyramid import MARGIN
 from common.views import View
 
@@ -35,7 +35,7 @@ class Footprint:
     @cached_property
     def corners(self) -> Array:
         """(4, 2) of the bounding rectangle."""
-        return _carried(self.matrix, UNIT_SQUARE)
+        return projected(self.matrix, UNIT_SQUARE)
 
     @cached_property
     def bounds(self) -> Array:
@@ -43,7 +43,7 @@ class Footprint:
         rows = np.flatnonzero(self.mask.any(axis=1))
         lefts, rights = self.mask[rows].argmax(axis=1), SWATCH - 1 - self.mask[rows, ::-1].argmax(axis=1)
         outline = np.array([np.concatenate([lefts, rights]), np.concatenate([rows, rows])])
-        points = _carried(self.matrix, outline.T / (SWATCH - 1))  # so the outermost points lie on the rectangle
+        points = projected(self.matrix, outline.T / (SWATCH - 1))  # so the outermost points lie on the rectangle
         return np.array([points.min(axis=0), points.max(axis=0)])
 
     def share_within(self, other: "Footprint") -> float:
@@ -52,20 +52,15 @@ class Footprint:
         (other_left, other_top), (other_right, other_bottom) = other.bounds.tolist()
         if left >= other_right or top >= other_bottom or other_left >= right or other_top >= bottom:
             return 0.0
-        in_swatch = _carried(other._inverse, self._samples) * SWATCH
+        in_swatch = projected(other._inverse, self._samples) * SWATCH
         col, row = in_swatch[((in_swatch >= 0) & (in_swatch < SWATCH)).all(axis=1)].astype(int).T
         return int(np.count_nonzero(other.mask[row, col])) / len(in_swatch)
 
     @cached_property
     def _samples(self) -> Array:
         """(points, 2) spread over the object."""
-        return _carried(self.matrix, (np.argwhere(self.mask)[::3, ::-1] + 0.5) / SWATCH)
+        return projected(self.matrix, (np.argwhere(self.mask)[::3, ::-1] + 0.5) / SWATCH)
 
     @cached_property
     def _inverse(self) -> Array:
-        return np.linalg.pinv(self.matrix)
-
-
-def _carried(matrix: Array, points: Array) -> Array:
-    projective = points @ matrix[:, :2].T + matrix[:, 2]
-    return np.asarray(projective[:, :2] / np.maximum(projective[:, 2:], NEAREST_DEPTH))
+        return inverse_of(self.matrix)

@@ -10,7 +10,7 @@ import numpy as np
 
 from common.numerics.arrays import Array, Ints
 from common.pose.constellations import PoseGraph, PoseModel, Subgraphs, positions
-from common.pose.poses import LocalMap, Pose, scale_of
+from common.pose.poses import LocalMap, Pose, inverse_of, scale_of
 from common.pose.pyramid import CORNER
 from dylinkgm.pose import colouring, parts
 from dylinkgm.pose.binding import Bindings, bind
@@ -249,7 +249,7 @@ class Search:
         own = positions(self.graphs.nodes_of(candidate.view)) - CORNER
         found = parts.found(own, self.partners(candidate.view, candidate.pose), extent, self.rules)
         near = self._within(candidate.pose.carried(UNIT_SQUARE * extent + CORNER))
-        to_view = Pose.of(np.linalg.pinv(candidate.pose.matrix))
+        to_view = Pose.of(inverse_of(candidate.pose.matrix))
         in_view = to_view.carried(self._positions[:, near].T) - CORNER
         self.scene.hide(near[found[parts.of(in_view, extent)]])
 
@@ -259,11 +259,11 @@ class Search:
 
     def _within(self, corners: Array) -> Array:
         """The input's nodes in the upright rectangle round these points."""
-        (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
+        (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
         x, y = self._positions
         return np.flatnonzero((left <= x) & (x <= right) & (top <= y) & (y <= bottom))
 
     @cached_property
     def _positions(self) -> Array:
         """(2, nodes): x and y of the input's."""
-        return np.ascontiguousarray(positions(self.graph.nodes).T)
+        return np.ascontiguousarray(positions(self.graph.nodes).T, np.float32)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from common.pose.constellations import PoseGraph
-from common.pose.poses import Pose, scale_of, slant_of
+from common.pose.poses import Pose, inverse_of, scale_of, slant_of
 from common.pose.pyramid import MARGIN
 from common.views import Outline, Views
 from dylinkgm.pose import twins
@@ -166,4 +166,4 @@ class _Frame:
 
     def warped(self, picture: np.ndarray, pose: Pose) -> Warped:
         """`pose` carries the picture into the input."""
-        return twins.warped(picture, Pose.of(np.linalg.solve(pose.matrix, self.to_input)), self.shape)
+        return twins.warped(picture, Pose.of(inverse_of(pose.matrix) @ self.to_input), self.shape)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from common.numerics.compiled import kernel
 from common.parameters import for_kernels
 from common.pose.constellations import COLUMNS, DIRECTION, LEADING, LEVEL, ROLE, X, Y
-from common.pose.poses import Pose
+from common.pose.poses import Pose, inverse_of
 from dylinkgm import Gallery
 from dylinkgm.pose import binding, colouring, geometry, inverted, links, partners, twins, verification
 from dylinkgm.pose.geometry import Pairs
@@ -154,3 +154,10 @@ def test_a_picture_is_warped_into_the_frame():
         (slopes / np.hypot(*slopes + 1e-9))[:, strong],
         atol=0.01,
     )
+
+
+@given(st.integers(0, 2**16))
+def test_the_inverse_of_a_homography(seed):
+    matrix = np.random.default_rng(seed).normal(size=(3, 3))
+    np.testing.assert_allclose(inverse_of(matrix), np.linalg.inv(matrix), rtol=1e-6)
+    assert np.isfinite(inverse_of(np.ones((3, 3)))).all()
