@@ -184,11 +184,11 @@ def _weight_agreeing(votes: Votes, vote: int, others: tuple[int, int], rules: Bi
 
 @inlined
 def _best_supported(supports: Floats, first: int, last: int) -> int:
-    best = first
-    for vote in range(first, last):
-        if supports[vote] > supports[best]:
-            best = vote
-    return best
+    best, most = np.uint64(first), supports[first]
+    for vote in range(np.uint64(first), np.uint64(last)):
+        if supports[vote] > most:
+            best, most = vote, supports[vote]
+    return int(best)
 
 
 @kernel
@@ -209,7 +209,7 @@ def _choose_seeds(votes: Votes, starts: Ints, offers: Ints, rules: Binding, seed
         view = seeds.views[count] = taken
         seed = seeds.votes[count] = offers[taken]
         votes.supports[seed] = 0
-        for vote in range(starts[view], starts[view + 1]):
+        for vote in range(np.uint64(starts[view]), np.uint64(starts[view + 1])):
             is_same_pose = _agree(votes, seed, vote, rules.spread, rules.least_cosine)
             votes.supports[vote] *= single(not is_same_pose)
         offers[taken] = _best_supported(votes.supports, starts[view], starts[view + 1])
