@@ -226,15 +226,17 @@ def _bind_each(
         count, thinning = _gather(votes, starts[view], starts[view + 1], seeds.votes[index], rules, cluster)
         _capture(cluster, count, rules, agreement, bound.shares[index])
         total = 1e-12
-        implied = 0j  # turn and scale, as one factor
+        cos = sin = 0.0  # of the links' own turns, times their scales
         for link in range(count):
             strength = cluster.pairs.weights[link] * bound.shares[index, ITERATIONS, link]
             total += strength
-            implied += strength * cluster.scales[link] * complex(cluster.cos[link], cluster.sin[link])
+            cos += strength * cluster.scales[link] * cluster.cos[link]
+            sin += strength * cluster.scales[link] * cluster.sin[link]
             cluster.pairs.weights[link] = strength
             for column in range(len(cluster.pairs)):
                 bound.pairs[column][index, link] = cluster.pairs[column][link]
-        put_pose(bound.poses, index, fit_similarity(cluster.pairs, count, implied * (1 / total), rules.link_trust))
+        implied = complex(cos / total, sin / total)
+        put_pose(bound.poses, index, fit_similarity(cluster.pairs, count, implied, rules.link_trust))
         bound.weights[index] = total * thinning
         bound.counts[index] = count
 

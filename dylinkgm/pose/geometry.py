@@ -60,20 +60,21 @@ def fit_similarity(pairs: Pairs, count: int, expected: complex, trust: float) ->
     """The turn, scale and shift that carry the first `count` pairs best.
 
     With points as complex numbers p (input) and q (view) about their means, turn and scale are the factor
-    (mean(p conj(q)) + trust · expected) / (mean(|q|²) + trust).
+    (mean(p conj(q)) + trust · expected) / (mean(|q|²) + trust). numba is slow to compile complex products.
     """
     centre = centre_of(pairs, count)
-    covariance = 0j
-    variance = 0.0
+    real, imaginary, variance = trust * expected.real, trust * expected.imag, trust + 1e-12
     for link in range(count):
         share = pairs.weights[link] / centre.weight
-        in_input = complex(pairs.x[link] - centre.x, pairs.y[link] - centre.y)
-        in_view = complex(pairs.u[link] - centre.u, pairs.v[link] - centre.v)
-        covariance += share * in_input * in_view.conjugate()
-        variance += share * (in_view.real**2 + in_view.imag**2)
-    factor = (covariance + trust * expected) * (1 / (variance + trust + 1e-12))
-    shift = complex(centre.x, centre.y) - factor * complex(centre.u, centre.v)
-    return Pose(factor.real, -factor.imag, shift.real, factor.imag, factor.real, shift.imag, 0.0, 0.0)
+        x, y = pairs.x[link] - centre.x, pairs.y[link] - centre.y
+        u, v = pairs.u[link] - centre.u, pairs.v[link] - centre.v
+        real += share * (x * u + y * v)
+        imaginary += share * (y * u - x * v)
+        variance += share * (u * u + v * v)
+    cos, sin = real / variance, imaginary / variance  # times the scale
+    x0 = centre.x - (cos * centre.u - sin * centre.v)
+    y0 = centre.y - (sin * centre.u + cos * centre.v)
+    return Pose(cos, -sin, x0, sin, cos, y0, 0.0, 0.0)
 
 
 @kernel
