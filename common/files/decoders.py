@@ -22,6 +22,7 @@ from common.files import images
 from common.numerics.arrays import Array
 
 END_OF_JPEG = b"\xff\xd9"
+START_OF_SCAN = b"\xff\xda"
 REDUCTIONS = 8, 4, 2, 1  # at which a JPEG can be decoded
 
 # Pillow refuses twice its limit. These settings are the process's, so they are made once and not for each file.
@@ -144,7 +145,8 @@ def _decode_jpeg(data: bytes, reduction: int) -> Array:
         image.draft(None, (image.width // reduction, image.height // reduction))
         return pillow_pixels(image)
 
-    if data.rfind(END_OF_JPEG) > data.rfind(b"\xff\xda"):  # the start of the last scan
+    end = data.rfind(END_OF_JPEG)
+    if end >= 0 and data.find(START_OF_SCAN, end) < 0:  # otherwise it is a preview's end
         return decoded(b"")
     pixels = decoded(END_OF_JPEG)
     if not np.array_equal(pixels, decoded(bytes(range(1, 255)) * 16 + END_OF_JPEG)):
