@@ -143,8 +143,8 @@ def _filter_down(grey: Floats, row: int, span: int, wavelet: _Wavelet, filtered:
 def _products(filtered: Floats, col: int, span: int, wavelet: _Wavelet, product: int) -> tuple[Vector, Vector]:
     """Re down · Im across at `product` · 30°, and Im down · Re across at 30° more."""
     at = 2 * product * span + col + REACH
-    first = _odd(filtered, at, 1, wavelet.imaginary_across[product])
-    second = _even(filtered, at + span, 1, wavelet.real_across[product])
+    first = _odd(filtered, at, integer(1), wavelet.imaginary_across[product])
+    second = _even(filtered, at + span, integer(1), wavelet.real_across[product])
     return first, second
 
 
