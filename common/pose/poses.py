@@ -67,7 +67,7 @@ def inverse_of(matrix: Array) -> Array:
         [d * h - e * g, b * g - a * h, a * e - b * d],
     ]
     determinant = a * adjugate[0][0] + b * adjugate[1][0] + c * adjugate[2][0]
-    return np.array(adjugate) / (determinant or 1)
+    return np.asarray(np.array(adjugate) / (determinant or 1))
 
 
 def projected(matrix: Array, points: Array) -> Array:

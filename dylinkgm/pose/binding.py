@@ -184,11 +184,11 @@ def _weight_agreeing(votes: Votes, vote: int, others: tuple[int, int], rules: Bi
 
 @inlined
 def _best_supported(supports: Floats, first: int, last: int) -> int:
-    best, most = np.uint64(first), supports[first]
+    best, most = unsigned(first), supports[first]
     for vote in range(np.uint64(first), np.uint64(last)):
         if supports[vote] > most:
-            best, most = vote, supports[vote]
-    return int(best)
+            best, most = unsigned(vote), supports[vote]
+    return best
 
 
 @kernel
