@@ -31,6 +31,13 @@ def on_and_off(changed, objects, image, **options):
     return [gallery.matches(np.asarray(image))[0] for gallery in galleries]
 
 
+def gain_in_coverage(changed, objects, images, **options):
+    """The median, over the images, of the coverage by the defaults against that by the changed method."""
+    galleries = [Gallery.enroll(objects, method, **options) for method in (PoseMethod(), changed)]
+    default, other = ([gallery.recognize(image).coverage for image in images] for gallery in galleries)
+    return np.median(np.divide(default, other))
+
+
 def test_rail_capture_cuts_the_links_that_miss():
     captured, frozen = on_and_off(without("binding", peak=0), PACKS, on(clutter(0), pack(0), scale=0.6), whole=True)
 
@@ -90,9 +97,9 @@ def test_the_pose_bends(off, corners):
 
 
 def test_refitting_finds_more_of_a_steep_view():
-    image = warped(room(0), pack(0), [(270, 130), (370, 130), (440, 350), (200, 350)])
-    refitted, once = on_and_off(without("verification", refits=0), PACKS, image, whole=True)
-    assert refitted.recognition.coverage > 1.1 * once.recognition.coverage
+    corners = [(270, 130), (370, 130), (440, 350), (200, 350)]
+    images = [warped(room(seed), pack(seed % 4), corners) for seed in range(9)]
+    assert gain_in_coverage(without("verification", refits=0), PACKS, images, whole=True) > 1.05
 
 
 def test_what_an_earlier_find_hides_is_excused():
@@ -170,8 +177,8 @@ def test_glare_on_vivid_colours_is_forgiven():
 
 def test_the_outline_counts_less_because_clutter_spoils_it():
     toys = arrays({seed: cut_out(seed) for seed in range(4)})
-    lenient, strict = on_and_off(without("verification", outline_worth=1), toys, on(clutter(3), cut_out(2), scale=1.3))
-    assert lenient.recognition.coverage > 1.1 * strict.recognition.coverage
+    images = [on(clutter(seed), cut_out(seed % 4), scale=1.3) for seed in range(7)]
+    assert gain_in_coverage(without("verification", outline_worth=1), toys, images) > 1.2
 
 
 def test_an_object_elsewhere_is_no_rival():
