@@ -1,4 +1,4 @@
-"""Gaussian blurs of small arrays, as products with matrices. For those scipy's own filter takes five times as long."""
+"""Gaussian blurs of small arrays, as products with matrices. For those scipy's own filter is slower."""
 
 from functools import lru_cache
 from typing import Literal

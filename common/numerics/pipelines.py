@@ -1,4 +1,4 @@
-"""Compiling in half the time, by leaving out work that numba would do over and over. This uses its internals.
+"""Compiling sooner, by leaving out work that numba would do over and over. This uses its internals.
 
 numba optimises each helper and makes machine code of it, and does both again in every function that calls it. Here a
 helper stays as it was written until a kernel takes it in, and the kernel is then optimised once, as a whole.
